@@ -16,7 +16,6 @@ inline constexpr size_t kMaxNesting = 64;           // of brackets, types and pr
 inline constexpr size_t kMaxTypeSize = 512;         // see Type::size
 inline constexpr size_t kMaxRegionsInType = 128;    // positions
 inline constexpr size_t kMaxRegionsInPointer = 24;  // bound or not
-inline constexpr size_t kMaxHiddenTypes = 256;      // ways to choose the regions of one
 inline constexpr size_t kMaxGenerics = 60;          // lifetimes of an item; likewise its types
 inline constexpr size_t kMaxListLength = 1024;      // fields, variants, parameters, bounds
 inline constexpr size_t kMaxTypesInFunction = 256;  // declared types that one function uses

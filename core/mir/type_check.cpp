@@ -1,7 +1,6 @@
 #include "core/mir/type_check.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include <fmt/core.h>
 
@@ -301,8 +300,7 @@ class TypeChecker {
                "an `impl` result must capture the lifetimes of its bounds and its hidden type") &&
            require(captures_are_distinct(program_),
                    "a captured lifetime must not equal another, or 'static") &&
-           require(std::pow(opaque.captures.size() + 1, hidden.size()) <= kMaxHiddenTypes,
-                   "the hidden type has too many lifetimes, for that many captures") &&
+
            require(!types_[body_.locals[kReturnLocal].type.id].is_generic || opaque.bounds.empty(),
                    "a hidden type with a type parameter cannot have a bound") &&
            require(uses_[kReturnLocal].stores > 0 &&

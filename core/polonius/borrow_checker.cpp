@@ -1,7 +1,7 @@
 #include "core/polonius/borrow_checker.h"
 
-#include "core/mir/opaque_result.h"
 #include "core/polonius/derivation.h"
+#include "core/polonius/hidden_type.h"
 #include "core/polonius/names.h"
 #include "core/polonius/reservations.h"
 
@@ -20,21 +20,19 @@ BorrowChecker::BorrowChecker() : workspace_(std::make_unique<Workspace>()) {}
 BorrowChecker::~BorrowChecker() = default;
 
 bool BorrowChecker::check(const mir::Program& program, Rules rules) {
-  if (!program.body.opaque) {
-    return check(program, program.body.locals[mir::kReturnLocal].type.regions, rules);
-  }
-  const std::vector<mir::Regions> choices = mir::hidden_type_choices(program);
-  for (const mir::Regions& choice : choices) {
-    if (check(program, choice, rules)) return true;
-  }
-  return choices.size() > 1 && check(program, choices.front(), rules);  // for its error
-}
-
-bool BorrowChecker::check(const mir::Program& program, const mir::Regions& result_regions,
-                          Rules rules) {
   auto& [checked, derivation, engine, reservations, errors, error] = *workspace_;
   checked = &program;
-  error = derivation.derive(program, result_regions, rules);
+  const mir::Regions& written = program.body.locals[mir::kReturnLocal].type.regions;
+  if (program.body.opaque) {
+    error = derivation.derive(program, mir::Regions(written.size(), mir::kInferredRegion), rules);
+    if (const auto hidden = infer_hidden_regions(program, derivation.subsets())) {
+      error = derivation.derive(program, *hidden, rules);
+    } else if (!error) {
+      error.kind = ErrorKind::UncapturedLifetime;
+    }
+  } else {
+    error = derivation.derive(program, written, rules);
+  }
   start_points_ = derivation.start_points().data();
   solution_ = &engine.solve(derivation.facts());
   if (error) return false;
@@ -88,7 +86,7 @@ bool BorrowChecker::outlives_before(OriginId longer, OriginId shorter, mir::Loca
 }
 
 void BorrowChecker::find_constrained(std::vector<uint8_t>& by_origin) const {
-  workspace_->derivation.subsets().find_constrained(by_origin);
+  workspace_->derivation.find_constrained(by_origin);
 }
 
 bool BorrowChecker::outlives(OriginId longer, OriginId shorter, mir::BlockId at) const {

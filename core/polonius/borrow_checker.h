@@ -62,8 +62,8 @@ class BorrowChecker {
   // The same anywhere, at the cost of a walk through the block.
   bool outlives_before(OriginId longer, OriginId shorter, mir::Location at) const;
 
-  // Sets the entry of each origin that may hold a loan or outlive a universal origin, and clears
-  // the others, which could be live anywhere without an error.
+  // For an accepted program, sets the entry of each origin that may hold a loan or outlive a
+  // universal origin, and clears the others, which could be live anywhere without an error.
   void find_constrained(std::vector<uint8_t>& by_origin) const;
 
   // The engine's input and output. A location's Mid point follows its Start point.
@@ -74,8 +74,6 @@ class BorrowChecker {
 
  private:
   struct Workspace;
-
-  bool check(const mir::Program& program, const mir::Regions& result_regions, Rules rules);
 
   std::unique_ptr<Workspace> workspace_;
   Solution* solution_ = nullptr;

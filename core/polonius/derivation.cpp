@@ -8,13 +8,22 @@ Error Derivation::derive(const mir::Program& program, const mir::Regions& result
                          Rules rules) {
   program_ = &program;
   rules_ = rules;
+  cfg_.build(program.body, mir::EdgeSet::All);
+  subsets_.forget_forced_static();
+  walk(result_regions);
+  if (subsets_.find_forced_static()) walk(result_regions);
+  loans_.finish();
+  return error_ ? error_ : moves_.check();
+}
+
+void Derivation::walk(const mir::Regions& result_regions) {
+  const mir::Program& program = *program_;
   error_ = {};
   facts_.clear();
-  cfg_.build(program.body, mir::EdgeSet::All);
   lay_out_points();
   loans_.start(program, cfg_, facts_);
   subsets_.start(program, result_regions, facts_);
-  moves_.start(program.body, cfg_, rules, facts_);
+  moves_.start(program.body, cfg_, rules_, facts_);
 
   start_ = 0;
   for (const mir::BlockId block : cfg_.reverse_postorder()) {
@@ -27,8 +36,6 @@ Error Derivation::derive(const mir::Program& program, const mir::Regions& result
     terminator(program.body.blocks[block].terminator, cfg_.rank(block));
     start_ += 2;
   }
-  loans_.finish();
-  return error_ ? error_ : moves_.check();
 }
 
 void Derivation::lay_out_points() {
@@ -171,11 +178,18 @@ void Derivation::report(ErrorKind kind, mir::PlaceId place) {
   if (!error_) error_ = {kind, start_, place};
 }
 
+void Derivation::find_constrained(std::vector<uint8_t>& by_origin) {
+  subsets_.joined().find_holders(facts_, by_origin);
+  const uint32_t count = facts_.universal_count + program_->body.places.local_region_count();
+  for (OriginId origin = 0; origin < count; ++origin)
+    by_origin[origin] |= escapes_[subsets_.substitute(origin)];
+}
+
 // For NLL, a loan that flows into a universal origin anywhere lasts until a statement kills it.
 Error Derivation::find_escaping_local() {
-  subsets_.find_escapes();
+  subsets_.joined().find_longer(0, facts_.universal_count, escapes_);
   const auto escapes = [&](const IssueRow& row) {
-    return subsets_.escapes(row.origin) && loans_.borrows_local_data(row.loan);
+    return escapes_[row.origin] != 0 && loans_.borrows_local_data(row.loan);
   };
   if (std::ranges::none_of(facts_.issued, escapes)) return {};
 

@@ -21,16 +21,20 @@ class Derivation {
   Error derive(const mir::Program& program, const mir::Regions& result_regions, Rules rules);
   // rustc tests what outlasts the function with NLL's loans, even under Polonius.
   Error find_escaping_local();
+  // As BorrowChecker's, after that test.
+  void find_constrained(std::vector<uint8_t>& by_origin);
 
   const mir::Cfg& cfg() const { return cfg_; }
   const Facts& facts() const { return facts_; }
   const Loans& loans() const { return loans_; }
   const Subsets& subsets() const { return subsets_; }
+  Subsets& subsets() { return subsets_; }
 
   const std::vector<Point>& start_points() const { return start_points_; }  // by location
   mir::Location location_of(Point point) const;
 
  private:
+  void walk(const mir::Regions& result_regions);
   void lay_out_points();
   void statement(const mir::Statement& statement);
   void terminator(const mir::Terminator& terminator, RunId run);
@@ -55,6 +59,7 @@ class Derivation {
   mir::Location location_ = 0;
   Point start_ = 0;
 
+  JoinedSubsets::Marks escapes_;     // it outlives a universal origin
   std::vector<SparseSet> escaping_;  // by run
   SparseSet state_;
   Worklist worklist_;

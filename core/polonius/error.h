@@ -13,12 +13,13 @@ enum class Rules : uint8_t { Sound, Rustc };
 
 enum class ErrorKind : uint8_t {
   None,
-  Uninitialised,      // `place` is needed, and may be moved, dropped or never assigned
-  CannotMove,         // out of `place`
-  WriteBehindShared,  // to `place`
-  LoanConflict,       // an access invalidates `loan`
-  LocalEscapes,       // `loan` may outlast the function
-  UnprovenOutlives,   // `longer: shorter`
+  Uninitialised,       // `place` is needed, and may be moved, dropped or never assigned
+  CannotMove,          // out of `place`
+  WriteBehindShared,   // to `place`
+  LoanConflict,        // an access invalidates `loan`
+  LocalEscapes,        // `loan` may outlast the function
+  UnprovenOutlives,    // `longer: shorter`
+  UncapturedLifetime,  // no captured lifetime fits a region of the hidden type
 };
 
 struct Error {

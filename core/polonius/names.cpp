@@ -75,6 +75,8 @@ std::string Names::error() const {
     case ErrorKind::UnprovenOutlives:
       return fmt::format("{} needs {}: {}, which the signature does not give", culprit,
                          origin(error.longer), origin(error.shorter));
+    case ErrorKind::UncapturedLifetime:
+      return "the lifetimes that the `impl` result captures do not fit its hidden type";
     case ErrorKind::None:
       break;
   }

@@ -1,7 +1,6 @@
 #include "core/polonius/subsets.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "core/polonius/faults.h"
 
@@ -16,13 +15,17 @@ void Subsets::start(const mir::Program& program, const mir::Regions& result_regi
   facts.origin_count = first_scratch_ = universal_count_ + body.places.local_region_count();
   facts.variable_count = body.locals.size();
   substitutes_.resize(first_scratch_);
-  first_link_.assign(first_scratch_, kAbsent);
-  links_.clear();
+  joined_.clear();
+  joined_.add_origins(first_scratch_);
+  any_lifetime_ = joined_.add_origins(1);
+  needs_any_lifetime_ = false;
+  point_ = 0;
 
   for (OriginId origin = 0; origin < universal_count_; ++origin) {
     substitutes_[origin] = origin;
     if (origin != mir::kStaticRegion) facts.known_subsets.push_back({mir::kStaticRegion, origin});
     if (origin != body_origin) facts.known_subsets.push_back({origin, body_origin});
+    if (is_forced_static(origin)) add(origin, mir::kStaticRegion);
   }
   const auto know = [&](mir::Bound bound) {
     if (!bound.on_type) facts.known_subsets.push_back({bound.longer, bound.shorter});
@@ -56,18 +59,14 @@ void Subsets::declare_local(mir::LocalId local, const mir::Regions& written) {
 
 void Subsets::take_scratch(uint32_t count) {
   facts_->origin_count = std::max(facts_->origin_count, first_scratch_ + count);
-  scratch_offset_ = first_link_.size() - first_scratch_;
-  first_link_.resize(first_link_.size() + count, kAbsent);
+  scratch_offset_ = joined_.add_origins(count) - first_scratch_;
 }
 
 void Subsets::add(OriginId longer, OriginId shorter) {
   if (longer == shorter) return;
   facts_->subsets.push_back({point_, longer, shorter});
-  const auto apart = [&](OriginId origin) {
-    return origin < first_scratch_ ? origin : origin + scratch_offset_;
-  };
-  links_.push_back({apart(longer), apart(shorter), first_link_[apart(shorter)]});
-  first_link_[apart(shorter)] = links_.size() - 1;
+  joined_.add(in_joined(longer), in_joined(shorter));
+  if (is_forced_static(shorter)) add(shorter, mir::kStaticRegion);
 }
 
 // Makes a value a subtype of its destination. `from` and `to` give their origins by position.
@@ -107,6 +106,7 @@ void Subsets::copy(const mir::Operand& operand, std::span<const mir::LocalRegion
 void Subsets::borrow(mir::PlaceId destination, const mir::Rvalue& rvalue) {
   const mir::PlaceTable& places = program_->body.places;
   const OriginId origin = borrow_origin(destination);
+  if (is_forced_static(origin)) add(origin, mir::kStaticRegion);
   const auto source = places.regions(rvalue.place);
   const auto target = places.regions(destination);
   relate(
@@ -164,9 +164,12 @@ void Subsets::call(Point at, const mir::Terminator& call) {
   for (const mir::TypeUse& parameter : callee.parameters) inputs.push_back(&parameter);
   std::span<const mir::Bound> bounds = callee.generics.bounds;
   if (faults::call_ignores_bounds) bounds = {};
-  instantiate(
-      {.generics = callee.generics, .inputs = inputs, .bounds = bounds, .output = &callee.result},
-      call.operands, call.place);
+  instantiate({.generics = callee.generics,
+               .inputs = inputs,
+               .bounds = bounds,
+               .is_cast = callee.kind == mir::CalleeKind::PointerCast,
+               .output = &callee.result},
+              call.operands, call.place);
 }
 
 // Each lifetime parameter, and each region in each type argument, gets a scratch origin.
@@ -223,41 +226,26 @@ void Subsets::instantiate(const Scheme& scheme, const mir::Operands& operands,
     const mir::Region first = bound.on_type ? first_of_argument[bound.longer] : bound.longer;
     const mir::Region end = bound.on_type ? first_of_argument[bound.longer + 1] : first + 1;
     for (mir::Region region = first; region < end; ++region) {
-      add(scratch(region), scratch(bound.shorter));
+      if (scheme.is_cast && bound.shorter == mir::kStaticRegion && forced_static_.empty()) {
+        joined_.add(in_joined(scratch(region)), any_lifetime_);
+        needs_any_lifetime_ = true;
+      } else {
+        add(scratch(region), scratch(bound.shorter));
+      }
     }
   }
 }
 
-void Subsets::find_constrained(std::vector<uint8_t>& constrained) const {
-  constexpr uint8_t kHoldsLoan = 1, kEscapes = 2;
-  constrained.assign(first_link_.size(), 0);
-  std::fill_n(constrained.begin(), universal_count_, kEscapes);
-  for (const IssueRow& row : facts_->issued) constrained[row.origin] |= kHoldsLoan;
-  for (bool grew = true; grew;) {
-    grew = false;
-    const auto pass = [&](uint8_t mark, uint32_t from, uint32_t to) {
-      grew |= (constrained[from] & ~constrained[to] & mark) != 0;
-      constrained[to] |= constrained[from] & mark;
-    };
-    for (const Link& link : links_) pass(kHoldsLoan, link.longer, link.shorter);
-    for (const Link& link : std::views::reverse(links_)) pass(kEscapes, link.shorter, link.longer);
+bool Subsets::find_forced_static() {
+  if (!needs_any_lifetime_) return false;
+  joined_.find_longer(any_lifetime_, any_lifetime_ + 1, forced_static_);
+  // rustc passes over those that outlive 'static somewhere already.
+  JoinedSubsets::Marks already;
+  joined_.find_longer(mir::kStaticRegion, mir::kStaticRegion + 1, already);
+  for (OriginId origin = 0; origin < already.size(); ++origin) {
+    if (already[origin] != 0) forced_static_[origin] = 0;
   }
-  for (OriginId origin = 0; origin < substitutes_.size(); ++origin)
-    constrained[origin] = constrained[substitute(origin)];
-}
-
-void Subsets::find_escapes() {
-  escapes_.assign(first_link_.size(), 0);
-  const auto reach = [&](uint32_t origin) {
-    if (escapes_[origin] == 0) pending_.push_back(origin);
-    escapes_[origin] = 1;
-  };
-  for (OriginId origin = 0; origin < universal_count_; ++origin) reach(origin);
-  while (!pending_.empty()) {
-    uint32_t link = first_link_[pending_.back()];
-    pending_.pop_back();
-    for (; link != kAbsent; link = links_[link].next) reach(links_[link].longer);
-  }
+  return true;
 }
 
 }  // namespace borrowfuzz::polonius

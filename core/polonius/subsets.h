@@ -12,6 +12,7 @@
 
 #include "core/mir/body.h"
 #include "core/polonius/facts.h"
+#include "core/polonius/joined_subsets.h"
 
 namespace borrowfuzz::polonius {
 
@@ -24,6 +25,12 @@ class Subsets {
   void assign(Point at, mir::PlaceId destination, const mir::Rvalue& rvalue);
   void call(Point at, const mir::Terminator& call);
 
+  // A cast can need an origin to outlive any lifetime at all. rustc then makes it, and each origin
+  // that outlives it anywhere, outlive 'static at every point. If this finds such origins, start
+  // again and report the statements once more.
+  bool find_forced_static();
+  void forget_forced_static() { forced_static_.clear(); }
+
   OriginId origin_of(mir::LocalRegion region) const {
     return region == mir::kStaticLocalRegion ? mir::kStaticRegion : universal_count_ + region;
   }
@@ -34,14 +41,8 @@ class Subsets {
     return origin_in_rows(program_->body.places.regions(destination)[0]);
   }
 
-  // Follows the subsets of all points together, as NLL does. Call it before `escapes`.
-  void find_escapes();
-  // Whether the origin then outlives a universal one.
-  bool escapes(OriginId origin) const { return escapes_[origin] != 0; }
-
-  // Marks each origin that some loan reaches or that outlives a universal one, by the subsets of
-  // all points together.
-  void find_constrained(std::vector<uint8_t>& constrained) const;
+  // Its first origins are the facts', and then each statement has scratch ones of its own.
+  JoinedSubsets& joined() { return joined_; }
 
  private:
   // The signature of a callee or of a constructor.
@@ -49,15 +50,19 @@ class Subsets {
     const mir::Generics& generics;
     std::span<const mir::TypeUse* const> inputs;
     std::span<const mir::Bound> bounds;
+    bool is_cast = false;
     const mir::TypeUse* output;  // null for a constructor: the declared type with all its generics
-  };
-  struct Link {
-    uint32_t longer, shorter, next;
   };
 
   OriginId origin_in_rows(mir::LocalRegion region) const { return substitute(origin_of(region)); }
   OriginId scratch(mir::Region region) const {
     return region == mir::kStaticRegion ? region : first_scratch_ + region - 1;
+  }
+  OriginId in_joined(OriginId origin) const {
+    return origin < first_scratch_ ? origin : origin + scratch_offset_;
+  }
+  bool is_forced_static(OriginId origin) const {
+    return !forced_static_.empty() && forced_static_[in_joined(origin)] != 0;
   }
   void declare_local(mir::LocalId local, const mir::Regions& written);
   void take_scratch(uint32_t count);
@@ -78,11 +83,11 @@ class Subsets {
   mir::GenericRegions generic_;
   std::vector<mir::Region> instance_;
 
-  // The subsets again, listed by shorter origin, with each statement's scratch origins kept apart.
-  uint32_t scratch_offset_ = 0;
-  std::vector<uint32_t> first_link_, pending_;
-  std::vector<Link> links_;
-  std::vector<uint8_t> escapes_;
+  JoinedSubsets joined_;
+  OriginId any_lifetime_ = 0;  // only in `joined_`
+  bool needs_any_lifetime_ = false;
+  JoinedSubsets::Marks forced_static_;
+  uint32_t scratch_offset_ = 0;  // from the facts' scratch origins to this statement's there
 };
 
 }  // namespace borrowfuzz::polonius

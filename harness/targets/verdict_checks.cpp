@@ -17,6 +17,7 @@ std::string_view kind_of(const polonius::Error& error) {
     case ErrorKind::LocalEscapes:
       return "a live loan";
     case ErrorKind::UnprovenOutlives:
+    case ErrorKind::UncapturedLifetime:
       return "a lifetime error";
     case ErrorKind::WriteBehindShared:
       return "a write behind a shared reference";

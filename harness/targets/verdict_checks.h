@@ -24,12 +24,11 @@ enum TargetMeasure : uint8_t {
   kAcceptedOnlyByTarget,
   kRejectedOnlyByTarget,
   kUnsafeAsHandWritten,
-  kLoansCompared,
-  kLeftToNll
+  kLoansCompared
 };
-inline constexpr std::array<std::string_view, 5> kTargetMeasures = {
+inline constexpr std::array<std::string_view, 4> kTargetMeasures = {
     "accepted-only-by-target", "rejected-only-by-target", "unsafe-as-hand-written-mir",
-    "live-loans-compared", "left-to-nll"};
+    "live-loans-compared"};
 
 // A target that does not accept the first of these is not set up right. The second is unsafe.
 inline constexpr std::string_view kTrivialFunctions = R"(

@@ -154,7 +154,8 @@ class Lowering {
     } else if (one.kind == TerminatorKind::Call) {
       if (program_.callees[one.callee].kind == mir::CalleeKind::PointerCast)
         one.side_target = kNone;
-      if (generators::reads_what_it_defines(body_.places, one)) {
+      if (generators::reads_what_it_defines(body_.places, one) ||
+          casts_into_hidden_type(program_, one)) {
         const mir::PlaceId result = rewriter_.temporary(program_.type_of(one.place));
         const mir::PlaceId destination = std::exchange(one.place, result);
         const BlockId next = one.targets[0];

@@ -92,7 +92,7 @@ class Lowering {
   }
   bool returns_call(const mir::Terminator& one) const {
     return one.kind == TerminatorKind::Call && one.place == body_.locals[mir::kReturnLocal].place &&
-           only_returns(one.targets[0]);
+           only_returns(one.targets[0]) && !casts_into_hidden_type(program_, one);
   }
 
   // Whether _0 is mentioned only to be assigned just before each return.

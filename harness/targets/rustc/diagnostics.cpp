@@ -29,9 +29,11 @@ constexpr auto kBorrowErrors = std::to_array<std::string_view>({
     "error[E0700]",
     "error[E0713]",
     "error[E0716]",
+    "error[E0792]",
     "error: lifetime may not live long enough",
     "error: higher-ranked",
     "error: concrete type differs",
+    "error: non-defining opaque type use",
 });
 
 bool is_borrow_error(std::string_view message) {

@@ -41,18 +41,6 @@ bool needs_both_forms(const Entry& entry) {
   return entry.program->body.opaque && entry.translation.form == emit::Form::CustomMir;
 }
 
-// Even under `legacy`, NLL's inference chooses the regions of a hidden type and decides what must
-// be 'static for a higher-ranked cast. It joins the subsets of all points, so it can reject a
-// function that the Polonius rules accept.
-bool is_left_to_nll(const mir::Program& program) {
-  return program.body.opaque ||
-         std::ranges::any_of(program.callees, [](const mir::Signature& callee) {
-           return callee.kind == mir::CalleeKind::PointerCast &&
-                  std::ranges::count(callee.generics.bounds, mir::kStaticRegion,
-                                     &mir::Bound::shorter) > 0;
-         });
-}
-
 // `error[E0506]: ...` gives E0506.
 std::string error_code(std::string_view reason) {
   constexpr std::string_view kStart = "error[";
@@ -160,12 +148,6 @@ class RustcTarget final : public FunctionTarget {
     for (size_t i = 0; i < rejected.size(); ++i) {
       Outcome& outcome = *rejected[i]->outcome;
       outcome.checks[kCompatibilityCheck] += answers[i].verdict != Verdict::Unsupported;
-      if (answers[i].verdict == Verdict::Rejected && is_left_to_nll(*rejected[i]->program)) {
-        outcome.measures[kLeftToNll] +=
-            std::erase_if(outcome.violations, [](const Violation& violation) {
-              return violation.invariant == kInvariants[kAgreementCheck];
-            });
-      }
       if (answers[i].verdict != Verdict::Accepted) continue;
       outcome.violations.push_back(
           {.invariant = std::string(kNllCompatibility),

@@ -3,7 +3,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "core/mir/opaque_result.h"
 #include "core/mir/text.h"
 #include "core/support/input_error.h"
 
@@ -55,13 +54,6 @@ TEST(FunctionPointers, ACastCarriesTheBoundsOfSubtyping) {
   EXPECT_THROW(cast("fn(&'? i32)", "fn(&i32)"), InputError);
   EXPECT_THROW(cast("fn(&i32)", "fn(&bool)"), InputError);
   EXPECT_THROW(cast("fn(&&i32)", "fn(&'? &'? i32)"), InputError);
-}
-
-TEST(OpaqueResult, HiddenRegionsAreCapturedAndOutliveTheBounds) {
-  const Program program = parse(
-      "fn f<'a, 'b: 'a, 'c, 'd: 'a>(_1: &'b i32) -> impl Sized + 'a + use<'a, 'b, 'c> {"
-      "  let _0: &'b i32; bb0: { _0 = copy _1; return; } }")[0];
-  EXPECT_THAT(hidden_type_choices(program), ElementsAre(Regions{2}, Regions{1}, Regions{0}));
 }
 
 }  // namespace

@@ -1,0 +1,153 @@
+#include "core/polonius/hidden_type.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/mir/opaque_result.h"
+
+namespace borrowfuzz::polonius {
+namespace {
+
+using mir::kStaticRegion;
+using mir::Region;
+using mir::Regions;
+
+// In the order in which the signature first names them.
+Regions choices_of(const mir::OpaqueResult& opaque) {
+  Regions choices{kStaticRegion};
+  for (const Regions& named : {opaque.bounds, opaque.captures}) {
+    for (const Region region : named) {
+      if (std::ranges::count(choices, region) == 0) choices.push_back(region);
+    }
+  }
+  return choices;
+}
+
+class Inference {
+ public:
+  Inference(const mir::Program& program, Subsets& subsets)
+      : known_(mir::known_bounds(program)),
+        choices_(choices_of(*program.body.opaque)),
+        lifetime_end_(program.body.generics.lifetime_count + 1) {
+    const mir::Local& result = program.body.locals[mir::kReturnLocal];
+    origins_.resize(lifetime_end_);
+    std::iota(origins_.begin(), origins_.end(), kStaticRegion);
+    Regions hidden;
+    for (const mir::LocalRegion region : program.body.places.regions(result.place)) {
+      hidden.push_back(origins_.size());
+      origins_.push_back(subsets.origin_of(region));
+    }
+
+    for (const Region region : hidden) {
+      for (const Region bound : program.body.opaque->bounds)
+        required_.push_back({.longer = region, .shorter = bound});
+    }
+    program.types.for_each_implied_bound(result.type.id, hidden, [&](mir::Bound bound) {
+      if (!bound.on_type) required_.push_back(bound);
+    });
+    JoinedSubsets& joined = subsets.joined();
+    for (const mir::Bound bound : required_)
+      joined.add(origins_[bound.longer], origins_[bound.shorter]);
+    longer_.resize(origins_.size());
+    for (size_t i = 0; i < origins_.size(); ++i)
+      joined.find_longer(origins_[i], origins_[i] + 1, longer_[i]);
+    outlived_.resize(origins_.size());
+    for (Region region = 0; region < origins_.size(); ++region) {
+      for (Region lifetime = 0; lifetime < lifetime_end_; ++lifetime) {
+        if (must_outlive(region, lifetime)) outlived_[region].push_back(lifetime);
+      }
+    }
+  }
+
+  std::optional<Regions> run() {
+    if (equates_two_choices()) return std::nullopt;
+    // A choice is a lower bound for the hidden regions that outlive it, so the shortest go first.
+    Regions order(origins_.size() - lifetime_end_);
+    std::iota(order.begin(), order.end(), lifetime_end_);
+    std::ranges::sort(order, std::greater{},
+                      [&](Region region) { return std::ranges::count(longer_[region], 1); });
+    Regions inferred(origins_.size());
+    std::iota(inferred.begin(), inferred.end(), kStaticRegion);
+    for (const Region hidden : order) {
+      if (const std::optional<Region> choice = shortest_choice(hidden)) lift(hidden, *choice);
+      const auto equal = std::ranges::find_if(choices_, [&](Region choice) {
+        return covers(outlived_[hidden], outlived_[choice]) &&
+               covers(outlived_[choice], outlived_[hidden]);
+      });
+      if (equal == choices_.end()) return std::nullopt;
+      inferred[hidden] = *equal;
+    }
+    for (const mir::Bound bound : required_) {
+      if (!known_(inferred[bound.longer], inferred[bound.shorter])) return std::nullopt;
+    }
+    return Regions(inferred.begin() + lifetime_end_, inferred.end());
+  }
+
+ private:
+  bool must_outlive(Region longer, Region shorter) const {
+    return longer_[shorter][origins_[longer]] != 0 || longer_[kStaticRegion][origins_[longer]] != 0;
+  }
+
+  bool equates_two_choices() const {
+    for (const Region one : choices_) {
+      for (const Region other : choices_) {
+        if (one != other && must_outlive(one, other) && must_outlive(other, one)) return true;
+      }
+    }
+    return false;
+  }
+
+  // rustc works upwards, so of a choice that outlives `hidden` it knows only the equals so far.
+  void lift(Region hidden, Region choice) {
+    for (const Region lifetime : outlived_[choice]) {
+      if (must_outlive(choice, hidden) && !must_outlive(lifetime, choice)) continue;
+      for (Region longer = lifetime_end_; longer < origins_.size(); ++longer) {
+        if (must_outlive(longer, hidden) && std::ranges::count(outlived_[longer], lifetime) == 0)
+          outlived_[longer].push_back(lifetime);
+      }
+    }
+  }
+
+  // Whether the signature says that each of `shorter` is outlived by one of `longer`.
+  bool covers(const Regions& longer, const Regions& shorter) const {
+    return std::ranges::all_of(shorter, [&](Region one) {
+      return std::ranges::any_of(longer, [&](Region other) { return known_(other, one); });
+    });
+  }
+
+  std::optional<Region> shortest_choice(Region hidden) const {
+    Regions fitting;
+    for (const Region choice : choices_) {
+      bool fits = covers({choice}, outlived_[hidden]);
+      for (Region longer = 0; longer < lifetime_end_; ++longer)
+        fits &= !must_outlive(longer, hidden) || known_(longer, choice);
+      if (fits) fitting.push_back(choice);
+    }
+    std::optional<Region> shortest;
+    for (const Region choice : fitting) {
+      const auto compares = [&](Region other) {
+        return known_(choice, other) || known_(other, choice);
+      };
+      if (std::ranges::all_of(fitting, compares) && (!shortest || known_(*shortest, choice)))
+        shortest = choice;
+    }
+    return shortest;
+  }
+
+  const mir::Outlives known_;
+  const Regions choices_;
+  std::vector<mir::Bound> required_;  // of the hidden regions
+  // The tables are by region: 'static and the lifetime parameters, then the hidden ones.
+  const Region lifetime_end_;
+  std::vector<OriginId> origins_;
+  std::vector<JoinedSubsets::Marks> longer_;
+  std::vector<Regions> outlived_;  // the lifetimes that it outlives
+};
+
+}  // namespace
+
+std::optional<Regions> infer_hidden_regions(const mir::Program& program, Subsets& subsets) {
+  return Inference(program, subsets).run();
+}
+
+}  // namespace borrowfuzz::polonius
