@@ -1,5 +1,7 @@
 #include "core/polonius/borrow_checker.h"
 
+#include <algorithm>
+
 #include "core/polonius/derivation.h"
 #include "core/polonius/hidden_type.h"
 #include "core/polonius/names.h"
@@ -25,7 +27,10 @@ bool BorrowChecker::check(const mir::Program& program, Rules rules) {
   const mir::Regions& written = program.body.locals[mir::kReturnLocal].type.regions;
   if (program.body.opaque) {
     error = derivation.derive(program, mir::Regions(written.size(), mir::kInferredRegion), rules);
-    if (const auto hidden = infer_hidden_regions(program, derivation.subsets())) {
+    const bool defines_it =
+        std::ranges::count(derivation.facts().defined, mir::kReturnLocal, &PointRow::atom) > 0;
+    if (const auto hidden =
+            defines_it ? infer_hidden_regions(program, derivation.subsets()) : written) {
       error = derivation.derive(program, *hidden, rules);
     } else if (!error) {
       error.kind = ErrorKind::UncapturedLifetime;

@@ -1,6 +1,7 @@
 #include "core/polonius/hidden_type.h"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "core/mir/opaque_result.h"
@@ -23,12 +24,30 @@ Regions choices_of(const mir::OpaqueResult& opaque) {
   return choices;
 }
 
+// As rustc numbers them: 'static, the early-bound ones, and then the rest.
+Regions lifetimes_in_order(const mir::Body& body) {
+  Regions early{kStaticRegion}, late;
+  for (Region lifetime = 1; lifetime <= body.generics.lifetime_count; ++lifetime) {
+    const bool is_in_bound = std::ranges::any_of(body.generics.bounds, [&](mir::Bound bound) {
+      return bound.shorter == lifetime || (!bound.on_type && bound.longer == lifetime);
+    });
+    bool is_in_argument = false;
+    for (mir::LocalId argument = 1; argument <= body.argument_count; ++argument)
+      is_in_argument |= std::ranges::count(body.locals[argument].type.regions, lifetime) > 0;
+    const bool is_captured = std::ranges::count(body.opaque->captures, lifetime) > 0;
+    (is_in_bound || (is_captured && !is_in_argument) ? early : late).push_back(lifetime);
+  }
+  early.insert(early.end(), late.begin(), late.end());
+  return early;
+}
+
 class Inference {
  public:
   Inference(const mir::Program& program, Subsets& subsets)
       : known_(mir::known_bounds(program)),
         choices_(choices_of(*program.body.opaque)),
-        lifetime_end_(program.body.generics.lifetime_count + 1) {
+        lifetimes_(lifetimes_in_order(program.body)),
+        lifetime_end_(lifetimes_.size()) {
     const mir::Local& result = program.body.locals[mir::kReturnLocal];
     origins_.resize(lifetime_end_);
     std::iota(origins_.begin(), origins_.end(), kStaticRegion);
@@ -88,20 +107,24 @@ class Inference {
     return longer_[shorter][origins_[longer]] != 0 || longer_[kStaticRegion][origins_[longer]] != 0;
   }
 
+  // Of the lifetimes that the body makes equal, rustc lets the first stand for all.
+  Region first_equal(Region lifetime) const {
+    return *std::ranges::find_if(lifetimes_, [&](Region other) {
+      return must_outlive(lifetime, other) && must_outlive(other, lifetime);
+    });
+  }
+
   bool equates_two_choices() const {
-    for (const Region one : choices_) {
-      for (const Region other : choices_) {
-        if (one != other && must_outlive(one, other) && must_outlive(other, one)) return true;
-      }
-    }
-    return false;
+    uint64_t taken = 0;
+    for (const Region choice : choices_) taken |= uint64_t{1} << first_equal(choice);
+    return static_cast<size_t>(std::popcount(taken)) < choices_.size();
   }
 
   // rustc works upwards, so of a choice that outlives `hidden` it knows only the equals so far.
   void lift(Region hidden, Region choice) {
-    for (const Region lifetime : outlived_[choice]) {
+    for (const Region lifetime : Regions(outlived_[choice])) {
       if (must_outlive(choice, hidden) && !must_outlive(lifetime, choice)) continue;
-      for (Region longer = lifetime_end_; longer < origins_.size(); ++longer) {
+      for (Region longer = 0; longer < origins_.size(); ++longer) {
         if (must_outlive(longer, hidden) && std::ranges::count(outlived_[longer], lifetime) == 0)
           outlived_[longer].push_back(lifetime);
       }
@@ -117,7 +140,8 @@ class Inference {
 
   std::optional<Region> shortest_choice(Region hidden) const {
     Regions fitting;
-    for (const Region choice : choices_) {
+    for (const Region named : choices_) {
+      const Region choice = first_equal(named);
       bool fits = covers({choice}, outlived_[hidden]);
       for (Region longer = 0; longer < lifetime_end_; ++longer)
         fits &= !must_outlive(longer, hidden) || known_(longer, choice);
@@ -135,7 +159,7 @@ class Inference {
   }
 
   const mir::Outlives known_;
-  const Regions choices_;
+  const Regions choices_, lifetimes_;
   std::vector<mir::Bound> required_;  // of the hidden regions
   // The tables are by region: 'static and the lifetime parameters, then the hidden ones.
   const Region lifetime_end_;

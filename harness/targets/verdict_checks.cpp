@@ -94,7 +94,9 @@ Violation VerdictChecks::disagreement(std::string_view invariant, std::string_vi
   Violation violation{.invariant = std::string(invariant)};
   if (error) {
     violation.rule = "only the target accepts";
-    violation.shape = has_opaque_result_ ? "impl result" : kind_of(error);
+    violation.shape = has_opaque_result_ && error.kind != polonius::ErrorKind::UncapturedLifetime
+                          ? "impl result"
+                          : kind_of(error);
     violation.detail = "it accepts the function, and we find that " + checker_.describe_error();
   } else {
     violation.rule = "only the target rejects";
