@@ -24,11 +24,12 @@ enum TargetMeasure : uint8_t {
   kAcceptedOnlyByTarget,
   kRejectedOnlyByTarget,
   kUnsafeAsHandWritten,
-  kLoansCompared
+  kLoansCompared,
+  kLoansNotCompared
 };
-inline constexpr std::array<std::string_view, 4> kTargetMeasures = {
+inline constexpr std::array<std::string_view, 5> kTargetMeasures = {
     "accepted-only-by-target", "rejected-only-by-target", "unsafe-as-hand-written-mir",
-    "live-loans-compared"};
+    "live-loans-compared", "live-loans-not-written"};
 
 // A target that does not accept the first of these is not set up right. The second is unsafe.
 inline constexpr std::string_view kTrivialFunctions = R"(

@@ -55,7 +55,8 @@ class GeneratedPeer {
     std::string stubs = "use core::cell::Cell;\n";
     emit::Prelude ignored;
     for (size_t i = 0; i < translations_.size(); ++i) {
-      emit::print_declarations(translations_[i].written, {stubs, ignored, "_" + std::to_string(i)});
+      emit::print_declarations(translations_[i].written, emit::Macros::Expanded,
+                               {stubs, ignored, "_" + std::to_string(i)});
     }
     const auto seconds = [&](const std::string& text) {
       return borrow_check_seconds(compile(text, checker, {"-Ztime-passes"}));

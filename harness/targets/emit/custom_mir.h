@@ -17,9 +17,6 @@ namespace borrowfuzz::emit {
 //     an edge to bb0       a new entry block
 std::optional<Obstacle> lower_to_custom_mir(mir::Program& program);
 
-// `mir!` is for people. Expanding it is most of rustc's time, so batches come already expanded.
-enum class Macros : uint8_t { Kept, Expanded };
-
 // The reachable blocks come in the order of their ids, which is how rustc numbers them.
 void print_custom_mir(const mir::Program& lowered, std::string_view name, Macros macros,
                       Syntax::Output output);

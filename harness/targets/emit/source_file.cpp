@@ -42,7 +42,7 @@ void SourceFile::add(const Translation& translation, std::string_view name) {
   const Syntax::Output output{text_, prelude_, suffix};
   if (has_several_) text_ += '\n';
   start_part();
-  print_declarations(translation.written, output);
+  print_declarations(translation.written, macros_, output);
   start_part();
   if (translation.form == Form::CustomMir) {
     print_custom_mir(translation.written, name, macros_, output);

@@ -27,7 +27,7 @@ Syntax::Syntax(const mir::Program& program, Output output)
   types_.use_pointer_aliases();
 }
 
-void print_declarations(const mir::Program& program, Syntax::Output output) {
+void print_declarations(const mir::Program& program, Macros macros, Syntax::Output output) {
   std::string& out = output.text;
   mir::TypePrinter types(program.types, out, output.suffix);
   const mir::UsedDeclarations used(program);
@@ -49,9 +49,15 @@ void print_declarations(const mir::Program& program, Syntax::Output output) {
     out += '\n';
   }
   for (const mir::CalleeId callee : used.callees) {
-    out += "fn " + callee_name(program, callee, output.suffix);
+    // rustc has no body to check for a foreign function, but that can have no type parameter.
+    const bool is_foreign =
+        macros == Macros::Expanded && program.callees[callee].generics.type_count == 0;
+    out += is_foreign ? "unsafe extern \"Rust\" { safe fn " : "fn ";
+    out += callee_name(program, callee, output.suffix);
     types.signature(program.callees[callee], [](size_t) { return "_: "; });
-    out += " { loop {} }\n";
+    // Without the semicolon there is a reborrow in dead code, on which 1.82 panics if it keeps
+    // that.
+    out += is_foreign ? "; }\n" : " { loop {}; }\n";
   }
 }
 

@@ -10,6 +10,9 @@
 
 namespace borrowfuzz::emit {
 
+// `mir!` is for people. Expanding it is most of rustc's time, so batches come already expanded.
+enum class Macros : uint8_t { Kept, Expanded };
+
 // What the functions of a file need at its top.
 struct Prelude {
   bool custom_mir = false, unit_constant = false;
@@ -58,6 +61,6 @@ class Syntax {
 };
 
 // The types and callees that the function uses, a line each.
-void print_declarations(const mir::Program& program, Syntax::Output output);
+void print_declarations(const mir::Program& program, Macros macros, Syntax::Output output);
 
 }  // namespace borrowfuzz::emit

@@ -169,8 +169,9 @@ class RustcTarget final : public FunctionTarget {
   void compare_loans(std::span<const Entry* const> sampled) const {
     const std::vector<LoanComparison> results =
         compare_live_loans(compiler_, translations_of(sampled));
+    for (const Entry* entry : sampled)
+      ++entry->outcome->measures[results.empty() ? kLoansNotCompared : kLoansCompared];
     for (size_t i = 0; i < results.size(); ++i) {
-      ++sampled[i]->outcome->measures[kLoansCompared];
       if (results[i].difference.empty()) continue;
       sampled[i]->outcome->violations.push_back(
           {.invariant = std::string(kInvariants[kAgreementCheck]),
