@@ -253,4 +253,24 @@ void Flows::assign(const mir::Statement& statement) {
   commit();
 }
 
+void Flows::drop(mir::PlaceId place) {
+  const auto regions = function_.body().places.regions(place);
+  const auto positions = function_.program().types.positions(function_.program().type_of(place));
+  for (size_t to = 0; to < regions.size(); ++to) {
+    if (!positions[to].dropped || !is_nested(positions[to])) continue;
+    const Projection holder = function_.nodes.of(regions[to]);
+    for (size_t from = 0; from < regions.size(); ++from) {
+      const Projection source = function_.nodes.of(regions[from]);
+      if (!positions[from].dropped || !carries_borrows(positions[from]) ||
+          !function_.checker().outlives_before(function_.origin(source), function_.origin(holder),
+                                               location_)) {
+        continue;
+      }
+      read_projection(source, false);
+      store_in_lenders(past(source), holder, EdgeKind::Store);
+    }
+  }
+  commit();
+}
+
 }  // namespace borrowfuzz::pcg

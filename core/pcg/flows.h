@@ -30,6 +30,8 @@ class Flows {
   void overwrite(mir::PlaceId place);
   // PostMain: the edges of an assignment.
   void assign(const mir::Statement& statement);
+  // PostMain: a destructor may move the borrows in its value to wherever the value can write.
+  void drop(mir::PlaceId place);
 
   // The parts from which a call's edges are made. Nothing changes before `commit` but by `connect`.
   NodeId past(Projection projection) const;

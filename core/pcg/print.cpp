@@ -20,6 +20,11 @@ std::string_view name(EdgeKind kind) {
   return kNames[static_cast<size_t>(kind)];
 }
 
+std::string_view name(Blocks blocks) {
+  constexpr std::array kNames{"", "shared", "reserved", "mut"};
+  return kNames[static_cast<size_t>(blocks)];
+}
+
 std::string_view name(ActionKind kind) {
   constexpr std::array kNames{"Expand",          "Collapse",     "Weaken",     "Restore",
                               "Initialise",      "Uninitialise", "Allocate",   "Deallocate",
@@ -93,9 +98,8 @@ std::string Printer::node(NodeId id) const {
 }
 
 std::string Printer::edge(const Edge& edge) const {
-  constexpr std::array kBlocks{"", " shared", " reserved", " mut"};
-  return fmt::format("{} -> {} ({}{})", node(edge.source), node(edge.target), name(edge.kind),
-                     kBlocks[static_cast<size_t>(edge.blocks)]);
+  return fmt::format("{} -> {} ({}{}{})", node(edge.source), node(edge.target), name(edge.kind),
+                     edge.blocks == Blocks::Nothing ? "" : " ", name(edge.blocks));
 }
 
 std::string Printer::condition(Condition condition) const {

@@ -33,6 +33,7 @@ class Printer {
 
 std::string_view name(Phase phase);
 std::string_view name(EdgeKind kind);
+std::string_view name(Blocks blocks);  // empty for Nothing
 std::string_view name(ActionKind kind);
 
 }  // namespace borrowfuzz::pcg

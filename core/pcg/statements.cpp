@@ -7,32 +7,6 @@ namespace borrowfuzz::pcg {
 
 using enum Capability;
 
-namespace {
-
-// A destructor may move the borrows in its value to wherever the value can write.
-void add_destructor_flows(const Function& function, Flows& flows, mir::PlaceId dropped,
-                          mir::Location location) {
-  const auto regions = function.body().places.regions(dropped);
-  const auto positions = function.program().types.positions(function.program().type_of(dropped));
-  for (size_t to = 0; to < regions.size(); ++to) {
-    if (!positions[to].dropped || !is_nested(positions[to])) continue;
-    const Projection holder = function.nodes.of(regions[to]);
-    for (size_t from = 0; from < regions.size(); ++from) {
-      const Projection source = function.nodes.of(regions[from]);
-      if (!positions[from].dropped || !carries_borrows(positions[from]) ||
-          !function.checker().outlives_before(function.origin(source), function.origin(holder),
-                                              location)) {
-        continue;
-      }
-      flows.read_projection(source, false);
-      flows.store_in_lenders(flows.past(source), holder, EdgeKind::Store);
-    }
-  }
-  flows.commit();
-}
-
-}  // namespace
-
 // T2.
 void Statements::activate(mir::Location location) {
   for (const polonius::LoanId id : function_.two_phase_loans()) {
@@ -167,8 +141,7 @@ void Statements::run(mir::BlockId block, Observer& observer) {
   flows_.begin(location, true);
   run_phases(Effects(body, terminator), location, observer, [&] {
     if (terminator.kind == mir::TerminatorKind::Call) calls_.add(terminator, location);
-    if (terminator.kind == mir::TerminatorKind::Drop)
-      add_destructor_flows(function_, flows_, terminator.place, location);
+    if (terminator.kind == mir::TerminatorKind::Drop) flows_.drop(terminator.place);
   });
 }
 

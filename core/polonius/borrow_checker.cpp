@@ -11,6 +11,7 @@ namespace borrowfuzz::polonius {
 
 struct BorrowChecker::Workspace {
   const mir::Program* program = nullptr;
+  mir::Regions result_regions;
   Derivation derivation;
   Engine engine;
   Reservations reservations;
@@ -22,22 +23,33 @@ BorrowChecker::BorrowChecker() : workspace_(std::make_unique<Workspace>()) {}
 BorrowChecker::~BorrowChecker() = default;
 
 bool BorrowChecker::check(const mir::Program& program, Rules rules) {
-  auto& [checked, derivation, engine, reservations, errors, error] = *workspace_;
-  checked = &program;
-  const mir::Regions& written = program.body.locals[mir::kReturnLocal].type.regions;
+  Workspace& own = *workspace_;
+  own.result_regions = program.body.locals[mir::kReturnLocal].type.regions;
   if (program.body.opaque) {
-    error = derivation.derive(program, mir::Regions(written.size(), mir::kInferredRegion), rules);
-    const bool defines_it =
-        std::ranges::count(derivation.facts().defined, mir::kReturnLocal, &PointRow::atom) > 0;
-    if (const auto hidden =
-            defines_it ? infer_hidden_regions(program, derivation.subsets()) : written) {
-      error = derivation.derive(program, *hidden, rules);
-    } else if (!error) {
-      error.kind = ErrorKind::UncapturedLifetime;
+    const Error error = own.derivation.derive(
+        program, mir::Regions(own.result_regions.size(), mir::kInferredRegion), rules);
+    // Without an assignment there is no hidden type to infer.
+    if (std::ranges::count(facts().defined, mir::kReturnLocal, &PointRow::atom) > 0) {
+      const auto hidden = infer_hidden_regions(program, own.derivation.subsets());
+      if (!hidden)
+        return solve(program, error ? error : Error{ErrorKind::UncapturedLifetime}, rules);
+      own.result_regions = *hidden;
     }
-  } else {
-    error = derivation.derive(program, written, rules);
   }
+  return solve(program, own.derivation.derive(program, own.result_regions, rules), rules);
+}
+
+bool BorrowChecker::check_variant(const mir::Program& program, const BorrowChecker& original) {
+  Workspace& own = *workspace_;
+  own.result_regions = original.workspace_->result_regions;
+  return solve(program, own.derivation.derive(program, own.result_regions, Rules::Sound),
+               Rules::Sound);
+}
+
+bool BorrowChecker::solve(const mir::Program& program, const Error& so_far, Rules rules) {
+  auto& [checked, result_regions, derivation, engine, reservations, errors, error] = *workspace_;
+  checked = &program;
+  error = so_far;
   start_points_ = derivation.start_points().data();
   solution_ = &engine.solve(derivation.facts());
   if (error) return false;

@@ -31,6 +31,9 @@ class BorrowChecker {
 
   // Whether the program is accepted. It must outlive the queries, which work either way.
   bool check(const mir::Program& program, Rules rules = Rules::Sound);
+  // The same for a program with statements added to the one that `original` accepted. It keeps
+  // that one's hidden type, which any statement anywhere could change.
+  bool check_variant(const mir::Program& program, const BorrowChecker& original);
   // The first error of a rejected program.
   const Error& error() const;
   std::string describe_error() const;
@@ -74,6 +77,8 @@ class BorrowChecker {
 
  private:
   struct Workspace;
+
+  bool solve(const mir::Program& program, const Error& so_far, Rules rules);
 
   std::unique_ptr<Workspace> workspace_;
   Solution* solution_ = nullptr;

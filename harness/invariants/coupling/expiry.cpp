@@ -22,8 +22,12 @@ class ExpiryInvariant final : public CouplingInvariant {
   bool watches_statements() const override { return true; }
 
   void started(mir::BlockId block, const pcg::State& state) override {
-    if (!tries_queries(block)) return;
     const auto edges = state.graph.edges();
+    has_twins_ = std::ranges::adjacent_find(edges, [](const Edge& one, const Edge& next) {
+                   return one.birth == next.birth &&
+                          (one.blocks == Blocks::Nothing) != (next.blocks == Blocks::Nothing);
+                 }) != edges.end();
+    if (!tries_queries(block)) return;
     const auto lent = std::ranges::find_if(
         edges, [](const Edge& edge) { return edge.blocks != Blocks::Nothing; });
     if (lent != edges.end()) check_unblocking(state.graph, lent->source);
@@ -32,6 +36,10 @@ class ExpiryInvariant final : public CouplingInvariant {
   void stepped(pcg::Point point, const pcg::Effects& /*effects*/, pcg::Actions actions,
                const pcg::State& state) override {
     if (point.phase == pcg::Phase::PreOperands) check_leaves(actions, state, point.location);
+    if (point.phase == pcg::Phase::PostMain && has_twins_) {
+      before_expiry_ = state.graph;
+      block_ = function().cfg.block_of(point.location);
+    }
   }
 
   void crossed(pcg::Arrival exit, mir::BlockId to, pcg::Actions actions,
@@ -58,21 +66,20 @@ class ExpiryInvariant final : public CouplingInvariant {
   // The state has been expired for `at`, so whatever is left in it leads to a live reference.
   void check_leaves(pcg::Actions actions, const pcg::State& state, mir::Location at) const {
     const pcg::NodeTable& nodes = function().nodes;
+    const auto is_live_holder = [&](pcg::NodeId node) {
+      return nodes.is_current(node) && function().live(nodes.projection_of(node), at);
+    };
     for (const pcg::Action& action : actions) {
       const Edge& gone = action.edge;
       if (action.kind != pcg::ActionKind::RemoveEdge || gone.blocks == Blocks::Nothing) continue;
       count();
-      const bool is_held =
-          nodes.is_current(gone.target)
-              ? function().live(nodes.projection_of(gone.target), at)
-              : std::ranges::any_of(state.graph.edges(), [&](const Edge& edge) {
-                  return edge.source == gone.target && edge.kind != EdgeKind::Future;
-                });
-      // On the paths that killed the loan, an edge from a tagged place goes on to those references.
-      const auto is_tagged_twin = [&](const Edge& edge) {
-        return edge.birth == gone.birth && edge.blocks == Blocks::Nothing;
-      };
-      if (is_held && std::ranges::none_of(state.graph.edges(), is_tagged_twin)) {
+      const bool seems_held = is_live_holder(gone.target) ||
+                              std::ranges::any_of(state.graph.edges(), [&](const Edge& edge) {
+                                return edge.source == gone.target && edge.kind != EdgeKind::Future;
+                              });
+      if (seems_held &&
+          (!has_twins_ || pcg::leads_on_one_path(function().cfg, block_, before_expiry_,
+                                                 before_expiry_.find(gone), is_live_holder))) {
         fail({"blocked", kNone, print().edge(gone) + " expires, but leads to a live reference"});
       }
     }
@@ -137,6 +144,12 @@ class ExpiryInvariant final : public CouplingInvariant {
       }
     }
   }
+
+  // A loan that only some paths into the block killed has two edges, of which one is from a tagged
+  // place. What follows them may lie on that one's paths alone, so the conditions must decide.
+  bool has_twins_ = false;
+  pcg::BorrowGraph before_expiry_;
+  mir::BlockId block_ = 0;
 
   ReborrowingDag dag_;
   pcg::Reach reach_;

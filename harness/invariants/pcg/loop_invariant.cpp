@@ -67,7 +67,8 @@ class LoopInvariant final : public Invariant {
     const auto is_on_a_path = [&](NodeId holder) {
       for (size_t i = 0; i < back.edges().size(); ++i) {
         if (is_first(back.edges()[i]) &&
-            leads_on_one_path(function().cfg, inspection().where.block, back, i, holder))
+            leads_on_one_path(function().cfg, inspection().where.block, back, i,
+                              [&](NodeId node) { return node == holder; }))
           return true;
       }
       return false;

@@ -77,7 +77,7 @@ Prober::Answer Prober::ask(const Function& function, mir::Location at, mir::Plac
                  .place = place}};
   }
 
-  if (!checker_.check(probed_)) return Answer::Refused;
+  if (!checker_.check_variant(probed_, function.checker())) return Answer::Refused;
   const auto change_in_loans = [&](mir::LocalId local) {
     return count_live_loans(checker_, body, checker_.cfg().start(second), local) <=>
            count_live_loans(function.checker(), function.body(), at, local);

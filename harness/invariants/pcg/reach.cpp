@@ -22,23 +22,23 @@ bool has_path(const mir::Cfg& cfg, mir::BlockId block, Condition allowed) {
 }
 
 bool search(const mir::Cfg& cfg, mir::BlockId block, const BorrowGraph& graph, size_t edge,
-            NodeId holder, Condition so_far) {
+            absl::FunctionRef<bool(NodeId)> is_holder, Condition so_far) {
   std::vector<uint64_t> allowed(so_far.size());
   std::ranges::transform(so_far, graph.condition(edge), allowed.begin(), std::bit_and{});
   if (!has_path(cfg, block, allowed)) return false;
   const NodeId target = graph.edges()[edge].target;
   for (size_t next = edge + 1; next < graph.edges().size(); ++next) {
-    if (graph.edges()[next].source == target && search(cfg, block, graph, next, holder, allowed))
+    if (graph.edges()[next].source == target && search(cfg, block, graph, next, is_holder, allowed))
       return true;
   }
-  return target == holder;
+  return is_holder(target);
 }
 
 }  // namespace
 
 bool leads_on_one_path(const mir::Cfg& cfg, mir::BlockId block, const BorrowGraph& graph,
-                       size_t edge, NodeId holder) {
-  return search(cfg, block, graph, edge, holder, graph.here());
+                       size_t edge, absl::FunctionRef<bool(NodeId)> is_holder) {
+  return search(cfg, block, graph, edge, is_holder, graph.here());
 }
 
 }  // namespace borrowfuzz::pcg

@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include <absl/functional/function_ref.h>
+
 #include "core/pcg/function.h"
 #include "core/pcg/graph.h"
 
@@ -56,9 +58,9 @@ class Ancestry {
   std::vector<uint64_t> nodes_, loans_;
 };
 
-// Whether one path to the end of `block` has the edge and a chain from it to `holder`. Reach alone
+// Whether one path to the end of `block` has the edge and a chain from it to a holder. Reach alone
 // says too much where a loan was killed on some paths only. This search is exact, and slow.
 bool leads_on_one_path(const mir::Cfg& cfg, mir::BlockId block, const BorrowGraph& graph,
-                       size_t edge, NodeId holder);
+                       size_t edge, absl::FunctionRef<bool(NodeId)> is_holder);
 
 }  // namespace borrowfuzz::pcg
