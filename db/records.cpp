@@ -21,7 +21,7 @@ Tally total_of(std::span<const Tally> tallies) {
   Tally total;
   std::map<std::pair<std::string, std::string>, Tally> furthest;
   for (const Tally& tally : tallies) {
-    if (tally.engine == "replay") continue;
+    if (tally.engine == kReplayEngine) continue;
     total.add({.checks = tally.checks, .measures = tally.measures});
     Tally& best = furthest[{tally.subject, tally.engine}];
     if (best.cases == 0 || tally.cases > best.cases) best = tally;

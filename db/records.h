@@ -12,8 +12,9 @@
 
 namespace borrowfuzz::db {
 
-inline constexpr std::string_view kDefaultFile = "borrowfuzz.db";
 inline constexpr std::string_view kBuiltinTarget = "builtin";
+// The engine of a tally that counts stored cases, checked again.
+inline constexpr std::string_view kReplayEngine = "replay";
 
 using RunId = int64_t;
 using Counts = std::map<std::string, uint64_t>;
@@ -136,12 +137,17 @@ struct Finding {
   RunId first_run = 0;
   RunId changed_run = 0;  // that of its latest Change
   Triage triage;
+
+  // Someone has marked it, and it has not come back since.
+  bool is_triaged() const { return triage.mark != Mark::None && state != State::Regressed; }
 };
 
 struct FindingCases {
   // The smallest is the smallest that still fails, if any does.
   StoredCase first, smallest;
-  std::vector<StoredCase> all;  // with the latest, and a few that stopped failing; smallest first
+  // With the latest, and a few that stopped failing; smallest first. One with no text is known by
+  // its seed.
+  std::vector<StoredCase> all;
 };
 
 // A step in the life of a finding. Open follows only Flaky.

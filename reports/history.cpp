@@ -34,7 +34,7 @@ void History::read_nights(const db::Database& database, std::optional<db::RunId>
     if (any_nightly && !is_nightly(runs_[i])) continue;
     Night& night = nights_.emplace_back(Night{runs_[i]});
     for (const db::Tally& tally : database.tallies(night.run.id)) {
-      if (tally.engine == "replay") continue;
+      if (tally.engine == db::kReplayEngine) continue;
       db::Tally& sum = night.fuzzed[scope(tally.subject, tally.target)];
       sum.version = tally.version;
       sum.add(tally);

@@ -26,12 +26,13 @@ std::string tick(const db::Run& run, std::span<const Night> nights) {
 }
 
 json cell_values(const Cell& cell, const db::Run& run) {
-  const auto is_triaged = [](const db::Finding* f) { return f->triage.mark != db::Mark::None; };
   std::string kind = "held", says = fmt::format("held in {} checks", amount(cell.checks));
   if (!cell.ran) {
     kind = "absent", says = "did not run";
   } else if (!cell.failing.empty()) {
-    kind = cell.broke ? "broke" : std::ranges::all_of(cell.failing, is_triaged) ? "known" : "fails";
+    kind = cell.broke                                                    ? "broke"
+           : std::ranges::all_of(cell.failing, &db::Finding::is_triaged) ? "known"
+                                                                         : "fails";
     says = fmt::format("{} failing{}", cell.failing.size(), cell.broke ? ", newly" : "");
   } else if (cell.checks == 0) {
     kind = "unchecked", says = "never checked";

@@ -30,7 +30,7 @@ std::string markdown(std::string_view text) {
 json junit_case(const std::string& invariant, const Cell& cell) {
   std::vector<std::string> lines;
   for (const db::Finding* finding : cell.failing)
-    if (finding->triage.mark == db::Mark::None || finding->state == db::State::Regressed)
+    if (!finding->is_triaged())
       lines.push_back(one_line(
           fmt::format("{} ({}): {}", finding->id, name(finding->state), title(finding->key))));
   json test{{"name", one_line(invariant)}};

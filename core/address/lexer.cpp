@@ -21,7 +21,6 @@ void Lexer::scan() {
 
   const char first = scanner_.peek();
   const char second = scanner_.peek(1);
-  const auto found = [&](Token kind, std::string_view text) { kind_ = kind, text_ = text; };
   if (scanner_.rest().empty()) {
     found(Token::End, {});
   } else if (first == '$' && second == '"') {
@@ -68,12 +67,6 @@ uint64_t Lexer::take_integer() {
   return negative ? 0 - magnitude : magnitude;
 }
 
-bool Lexer::accept(std::string_view word) {
-  if (text_ != word) return false;
-  take();
-  return true;
-}
-
 void Lexer::expect(std::string_view word) {
   if (!accept(word)) expected(Scanner::quoted(word));
 }
@@ -81,11 +74,6 @@ void Lexer::expect(std::string_view word) {
 std::string_view Lexer::expect(Token kind, std::string_view description) {
   if (kind_ != kind) expected(description);
   return take();
-}
-
-void Lexer::expected(std::string_view description) const {
-  throw InputError(line_,
-                   fmt::format("expected {}, found {}", description, Scanner::quoted(text_)));
 }
 
 void Lexer::ignore_lines(bool ignore) {

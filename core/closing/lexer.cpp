@@ -45,8 +45,7 @@ void Lexer::scan_number() {
         scanner_.peek(length + 1) == '-' || scanner_.peek(length + 1) == '+' ? 1 : 0;
     if (absl::ascii_isdigit(scanner_.peek(length + 1 + sign))) length += 1 + sign, pass_digits();
   }
-  kind_ = length == whole ? Token::Integer : Token::Float;
-  text_ = scanner_.take(length);
+  found(length == whole ? Token::Integer : Token::Float, scanner_.take(length));
 }
 
 std::string_view Lexer::take() {
@@ -57,7 +56,6 @@ std::string_view Lexer::take() {
   line_ = rest.empty() ? previous_line_ : scanner_.line();
 
   const char first = scanner_.peek();
-  const auto found = [&](Token kind, std::string_view text) { kind_ = kind, text_ = text; };
   if (absl::ascii_isdigit(first) || (first == '.' && absl::ascii_isdigit(scanner_.peek(1)))) {
     scan_number();
   } else if (is_name_part(first)) {
@@ -75,12 +73,6 @@ std::string_view Lexer::take() {
   return taken;
 }
 
-bool Lexer::accept(std::string_view word) {
-  if (text_ != word) return false;
-  take();
-  return true;
-}
-
 void Lexer::expect(std::string_view word) {
   if (accept(word)) return;
   if (text_ == ".") unsupported("a structure's member");
@@ -94,11 +86,6 @@ std::string_view Lexer::expect_name(std::string_view description) {
   if (kind_ != Token::Name || std::ranges::find(kKeywords, text_) != std::end(kKeywords))
     expected(description);
   return take();
-}
-
-void Lexer::expected(std::string_view description) const {
-  throw InputError(line_,
-                   fmt::format("expected {}, found {}", description, Scanner::quoted(text_)));
 }
 
 void Lexer::unsupported(std::string_view construct) const {

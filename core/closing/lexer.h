@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "core/support/scanner.h"
+#include "core/support/token_stream.h"
 
 namespace borrowfuzz::closing {
 
@@ -13,32 +13,22 @@ inline constexpr std::string_view kScriptMarker = "//# script ";
 enum class Token : uint8_t { End, Name, Integer, Float, String, Symbol };
 
 // Swift's tokens, one at a time. To look ahead, copy it.
-class Lexer {
+class Lexer : public TokenStream<Lexer, Token> {
  public:
-  explicit Lexer(std::string_view text) : scanner_(text) { take(); }
-
-  Token kind() const { return kind_; }
-  std::string_view text() const { return text_; }
-  uint32_t line() const { return line_; }
+  explicit Lexer(std::string_view text) : TokenStream(text) { take(); }
 
   // Returns the current token's text and moves to the next.
   std::string_view take();
-  bool accept(std::string_view word);
   void expect(std::string_view word);
   // Not a keyword.
   std::string_view expect_name(std::string_view description);
 
-  [[noreturn]] void expected(std::string_view description) const;
   [[noreturn]] void unsupported(std::string_view construct) const;
 
  private:
   void skip_space_and_comments();
   void scan_number();
 
-  Scanner scanner_;
-  Token kind_ = Token::End;
-  std::string_view text_;
-  uint32_t line_ = 1;
   uint32_t previous_line_ = 1;
 };
 

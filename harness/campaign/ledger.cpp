@@ -20,12 +20,8 @@ constexpr Seconds kCommitInterval{1};
 Ledger::Ledger(db::Database& database, db::ActiveRun run) : database_(database), run_(run) {
   for (const db::Finding& finding : database.findings()) {
     states_before_[finding.key] = finding.state;
-    if (is_triaged(finding)) triaged_.push_back(finding.id);
+    if (finding.is_triaged()) triaged_.push_back(finding.id);
   }
-}
-
-bool is_triaged(const db::Finding& finding) {
-  return finding.triage.mark != db::Mark::None && finding.state != db::State::Regressed;
 }
 
 bool Ledger::has_untriaged_finding() const {

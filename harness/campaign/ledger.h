@@ -8,9 +8,6 @@
 
 namespace borrowfuzz {
 
-// Someone has marked it, and it has not come back since.
-bool is_triaged(const db::Finding& finding);
-
 // The supervisor's account of the findings of one campaign, and of all that the database has yet
 // to hear. A finding is announced only after the database has it.
 class Ledger {

@@ -46,7 +46,7 @@ std::string to_text(const db::Tally& tally) {
       fmt::format("{}, {}", reports::scope(tally.subject, tally.target), tally.engine);
   std::string text =
       fmt::format("{}: {}", styled(Style::Bold, heading), counted(tally.cases, "case"));
-  if (tally.engine == "replay") return text + "\n";
+  if (tally.engine == db::kReplayEngine) return text + "\n";
   text += fmt::format(" in {:.1f} s, {} a second\n  {} accepted, {:.1f} statements a case",
                       tally.seconds,
                       with_commas(static_cast<uint64_t>(ratio(tally.cases, tally.seconds))),

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "harness/support/quantities.h"
+#include "harness/support/shell_words.h"
 
 // A command is one file, NAME_command.cpp, that defines `NAME_command()`, and one line in
 // commands.def. It prints results with fmt::print and all else through harness/support/log.h. An
@@ -60,8 +61,7 @@ inline Option fault_option(std::vector<std::string>& names) {
 // than the default is added to it.
 void print_next_step(std::string_view arguments, std::string_view database = kDefaultDatabase);
 
-// The word as a shell must be given it.
-std::string shell_quoted(std::string_view word);
+using borrowfuzz::shell_quoted;
 
 // The whole program: parses the arguments, runs a command and returns the exit status.
 int run_command_line(int argc, char** argv);

@@ -26,33 +26,6 @@ namespace fs = std::filesystem;
 // Slurm's default MaxArraySize is just above this.
 constexpr uint64_t kMaxTasks = 1000;
 
-// What a Slurm task is told, since it must agree with this process on every option.
-std::string task_command(const CampaignOptions& options) {
-  std::string line =
-      shell_quoted(fs::read_symlink("/proc/self/exe").string()) + " nightly --fuzz-only";
-  const auto add = [&](std::string_view option, const auto& value) {
-    const std::string text = fmt::to_string(value);
-    if (!text.empty()) line += " " + shell_quoted(fmt::format("{}={}", option, text));
-  };
-  const auto seconds = [](Seconds time) { return fmt::format("{:.6f}", time.count()); };
-  const CheckOptions& checking = options.checking;
-  for (const std::string& subject : options.subjects) add("--subject", subject);
-  for (const std::string& engine : options.engines) add("--engine", engine);
-  for (const std::string& target : options.targets) add("--target", target);
-  for (const std::string& fault : checking.faults) add("--fault", fault);
-  if (options.time) add("--time", seconds(*options.time));
-  if (options.cases) add("--cases", *options.cases);
-  if (options.reduction_time) add("--reduce-time", seconds(*options.reduction_time));
-  add("--seed", options.seed);
-  add("--revision", options.revision);
-  add("--corpus", options.corpus);
-  add("--rustc", checking.targets.rustc);
-  add("--config", checking.targets.settings);
-  add("--case-time", seconds(checking.limits.time));
-  add("--case-memory", checking.limits.megabytes);
-  return options.fail_fast ? line + " --fail-fast" : line;
-}
-
 class Nightly : public Command {
  public:
   Usage usage() override {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "harness/campaign/ledger.h"
 #include "harness/campaign/summary.h"
 #include "harness/cli/campaign_flags.h"
 #include "harness/support/log.h"
@@ -43,7 +42,7 @@ class Run : public Command {
                           database.findings(id),
                           result.lost};
 
-    const auto untriaged = std::ranges::find_if_not(summary.findings, is_triaged);
+    const auto untriaged = std::ranges::find_if_not(summary.findings, &db::Finding::is_triaged);
     const bool has_news = untriaged != summary.findings.end();
     if (flags_.json) {
       fmt::print("{}", reports::json_text(to_json(summary)));

@@ -201,7 +201,7 @@ void Recheck::note(const std::string& text, const Outcome& outcome,
 void Recheck::commit(Seconds spent) {
   db::Batch batch{{{.subject = std::string(judge_.subject->name),
                     .target = judge_.target_name,
-                    .engine = "replay",
+                    .engine = std::string(db::kReplayEngine),
                     .cases = std::exchange(checked_, 0),
                     .seconds = spent.count()}}};
   for (auto& [key, sighting] : std::exchange(sightings_, {}))

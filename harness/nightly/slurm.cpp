@@ -5,10 +5,11 @@
 #include <thread>
 
 #include <absl/strings/str_replace.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/support/input_error.h"
 #include "harness/support/log.h"
+#include "harness/support/shell_words.h"
 #include "harness/workers/process.h"
 #include "reports/process.h"
 #include "reports/words.h"
@@ -88,6 +89,32 @@ void wait_for_job(const std::string& name, db::Database& database, db::ActiveRun
 }
 
 }  // namespace
+
+std::string task_command(const CampaignOptions& options) {
+  std::string line = shell_quoted(std::filesystem::read_symlink("/proc/self/exe").string()) +
+                     " nightly --fuzz-only";
+  const auto add = [&](std::string_view option, const auto& value) {
+    const std::string text = fmt::to_string(value);
+    if (!text.empty()) line += " " + shell_quoted(fmt::format("{}={}", option, text));
+  };
+  const auto seconds = [](Seconds time) { return fmt::format("{:.6f}", time.count()); };
+  const CheckOptions& checking = options.checking;
+  for (const std::string& subject : options.subjects) add("--subject", subject);
+  for (const std::string& engine : options.engines) add("--engine", engine);
+  for (const std::string& target : options.targets) add("--target", target);
+  for (const std::string& fault : checking.faults) add("--fault", fault);
+  if (options.time) add("--time", seconds(*options.time));
+  if (options.cases) add("--cases", *options.cases);
+  if (options.reduction_time) add("--reduce-time", seconds(*options.reduction_time));
+  add("--seed", options.seed);
+  add("--revision", options.revision);
+  add("--corpus", options.corpus);
+  add("--rustc", checking.targets.rustc);
+  add("--config", checking.targets.settings);
+  add("--case-time", seconds(checking.limits.time));
+  add("--case-memory", checking.limits.megabytes);
+  return options.fail_fast ? line + " --fail-fast" : line;
+}
 
 void require_slurm() { ask({{"sbatch", "--version"}}); }
 

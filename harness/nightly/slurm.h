@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "db/database.h"
+#include "harness/campaign/campaign.h"
 #include "harness/support/quantities.h"
 
 namespace borrowfuzz {
@@ -20,6 +21,9 @@ struct JobArray {
   std::optional<uint64_t> cores;  // for each task
   std::vector<std::string> sbatch_arguments;
 };
+
+// What a task runs, since it must agree with this process on every option.
+std::string task_command(const CampaignOptions& options);
 
 // Throws InputError if there is no sbatch to run.
 void require_slurm();
