@@ -56,9 +56,12 @@ FindingCases Database::cases(std::string_view id) const {
   return connection_->read([&] {
     const std::vector<CaseRow> rows = read_cases(*connection_, id);
     FindingCases cases{.first = first_of(rows).stored, .smallest = rows.front().stored};
-    std::set<std::string_view> texts;
-    for (const CaseRow& row : rows)
-      if (texts.insert(row.stored.text).second) cases.all.push_back(row.stored);
+    std::set<std::pair<std::string_view, std::string_view>> seen;
+    for (const CaseRow& row : rows) {
+      const StoredCase& stored = row.stored;
+      const std::string_view seed = stored.text.empty() ? stored.seed : std::string_view();
+      if (seen.emplace(stored.text, seed).second) cases.all.push_back(stored);
+    }
     return cases;
   });
 }

@@ -56,6 +56,11 @@ std::unique_ptr<Case> read_case(const Subject& subject, std::string_view text) {
   return std::move(cases.front());
 }
 
+Violation while_generating(Violation death) {
+  death.rule += death.rule.empty() ? "while generating" : " while generating";
+  return death;
+}
+
 Outcome fatal_outcome(const Violation& death, uint32_t statements) {
   return {.verdict = Verdict::Unsupported,
           .statements = statements,

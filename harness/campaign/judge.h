@@ -47,6 +47,9 @@ struct Judge {
 // The one case in a stored text. Throws InputError.
 std::unique_ptr<Case> read_case(const Subject& subject, std::string_view text);
 
+// A death that left no case, which must not stand for a failure of the analysis at the same place.
+Violation while_generating(Violation death);
+
 // The outcome of a case that killed its worker.
 Outcome fatal_outcome(const Violation& death, uint32_t statements);
 

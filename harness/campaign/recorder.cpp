@@ -44,9 +44,8 @@ void Recorder::record(const Case* tested, const Outcome& outcome, uint64_t numbe
                       std::optional<uint64_t> seed) {
   // Every violation counts, not just the first, so that a common one cannot hide a rare one.
   for (const Violation& violation : outcome.violations) {
-    db::FindingKey key = judge_.key(violation);
-    // With no text to replay, it must not stand for a failure of the analysis at the same place.
-    if (tested == nullptr) key.rule += key.rule.empty() ? "while generating" : " while generating";
+    const db::FindingKey key =
+        judge_.key(tested != nullptr ? violation : while_generating(violation));
     JobState::Finding* finding = find(fingerprint(key));
     if (finding == nullptr) {
       ++state_.dropped;

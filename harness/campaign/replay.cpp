@@ -31,6 +31,29 @@ void check_in_job(const Judge& judge, std::span<const std::unique_ptr<Case>> cas
   work_through(queue, cursor, containment, {judge.batch_size(), check, died});
 }
 
+void check_seed_in_job(const Judge& judge, CaseSeed seed, const CheckOptions& options,
+                       Channel channel) {
+  plant_faults(options.faults);
+  const Shared<bool> is_made;
+  Containment containment(options.limits, Containment::Temper::Patient);
+  const std::optional<Violation> death = containment.run([&] {
+    const std::unique_ptr<Case> made = judge.subject->new_case();
+    seed.generate(*made);
+    made->text();  // printing may be what failed
+    *is_made = true;
+    Checked checked{};
+    judge.check({&made, 1}, {&checked.outcome, 1}, Depth::Thorough);
+    channel.send(encode(checked));
+  });
+  if (death)
+    channel.send(
+        encode(Checked{0, fatal_outcome(*is_made ? *death : while_generating(*death), 0)}));
+}
+
+void require_finished(bool finished) {
+  if (!finished && !stop_requested()) throw HarnessFailure("a worker was killed");
+}
+
 }  // namespace
 
 std::vector<std::optional<Outcome>> check_cases(const Judge& judge,
@@ -43,9 +66,6 @@ std::vector<std::optional<Outcome>> check_cases(const Judge& judge,
     outcomes[checked.number] = std::move(checked.outcome);
     ++done;
   };
-  const auto ended = [](bool finished) {
-    if (!finished && !stop_requested()) throw HarnessFailure("a worker was killed");
-  };
 
   const Shared<CaseQueue> queue;
   queue->total = cases.size();
@@ -55,7 +75,7 @@ std::vector<std::optional<Outcome>> check_cases(const Judge& judge,
     const auto work = [&](Channel channel) {
       check_in_job(judge, cases, options, depth, *queue, *cursor, channel);
     };
-    pool.start({work, receive, ended, judge.target != nullptr});
+    pool.start({work, receive, require_finished, judge.target != nullptr});
   }
   while (pool.running() != 0 && !stop_requested()) {
     pool.wait(Seconds(0.1));
@@ -85,6 +105,16 @@ std::vector<Replayed> replay(const Judge& judge, std::span<const std::string> te
       results[positions[i]].outcome = std::move(outcomes[i]);
   }
   return results;
+}
+
+Replayed replay(const Judge& judge, CaseSeed seed, const CheckOptions& options) {
+  Replayed result;
+  Pool pool;
+  pool.start({[&](Channel channel) { check_seed_in_job(judge, seed, options, channel); },
+              [&](std::string_view message) { result.outcome = decode<Checked>(message).outcome; },
+              require_finished, judge.target != nullptr});
+  while (pool.running() != 0 && !stop_requested()) pool.wait(Seconds(0.1));
+  return result;
 }
 
 }  // namespace borrowfuzz

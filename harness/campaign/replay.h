@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/campaign/case_seed.h"
 #include "harness/campaign/judge.h"
 
 namespace borrowfuzz {
@@ -27,5 +28,8 @@ struct Replayed {
 // The same for the texts of stored cases. Judge::key tells which finding a violation belongs to.
 std::vector<Replayed> replay(const Judge& judge, std::span<const std::string> texts,
                              const CheckOptions& options);
+
+// The same for a case that killed its worker before it had a text: makes it again, and checks it.
+Replayed replay(const Judge& judge, CaseSeed seed, const CheckOptions& options);
 
 }  // namespace borrowfuzz

@@ -68,6 +68,9 @@ class Bisect : public Command {
     const db::Database database(database_, db::Database::Open::Existing);
     const db::Finding finding = database.finding(id_);
     const db::StoredCase smallest = database.cases(finding.id).smallest;
+    if (smallest.text.empty())
+      throw InputError(
+          fmt::format("finding {} has no case to try: it came while making one", finding.id));
     witness_ = {finding.key, smallest.text, flags_.resolve(from_setup(smallest.setup))};
     std::string earlier;
     for (const db::Run& run : database.runs()) {

@@ -21,6 +21,8 @@ std::string draw(const db::Finding& finding, const db::StoredCase& stored) {
   if (finding.key.target == db::kBuiltinTarget &&
       (finding.key.invariant == kNoHang || finding.key.invariant == kMemoryLimit))
     throw std::runtime_error("There is no drawing: the analysis does not finish on this case.");
+  if (stored.text.empty())
+    throw std::runtime_error("There is no drawing: the failure came while making the case.");
   const ScratchFolder scratch;
   const std::filesystem::path page = scratch.path() / "page.html";
   const auto death = Containment({}, Containment::Temper::Patient).run([&] {

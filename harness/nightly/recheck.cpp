@@ -69,6 +69,7 @@ std::optional<db::ReplayResult> result_for(const db::FindingKey& key, const Judg
 struct Recheck::Trial {
   const db::Finding* finding;
   std::string text;
+  std::vector<CaseSeed> seeds;  // of the cases that have no text, which the database counts as one
   int passed = 0, failed = 0;
   std::string undecided;  // why it gave neither result
 
@@ -96,9 +97,18 @@ void Recheck::findings() {
 void Recheck::replay_findings(std::span<const db::Finding> findings) {
   const Clock::time_point began = Clock::now();
   std::vector<Trial> trials;
-  for (const db::Finding& finding : findings)
-    for (db::StoredCase& stored : database_.cases(finding.id).all)
-      trials.push_back({&finding, std::move(stored.text)});
+  for (const db::Finding& finding : findings) {
+    std::optional<Trial> textless;
+    for (db::StoredCase& stored : database_.cases(finding.id).all) {
+      if (!stored.text.empty()) {
+        trials.push_back({&finding, std::move(stored.text)});
+        continue;
+      }
+      if (!textless) textless = {&finding};
+      if (!stored.seed.empty()) textless->seeds.emplace_back(parse_number(stored.seed));
+    }
+    if (textless) trials.push_back(std::move(*textless));
+  }
 
   std::vector<Trial*> pending;
   for (Trial& trial : trials) pending.push_back(&trial);
@@ -124,20 +134,34 @@ void Recheck::replay_findings(std::span<const db::Finding> findings) {
 
 void Recheck::try_once(std::span<Trial* const> trials) {
   std::vector<std::string> texts;
-  for (const Trial* trial : trials) texts.push_back(trial->text);
+  for (const Trial* trial : trials)
+    if (!trial->text.empty()) texts.push_back(trial->text);
   const std::vector<Replayed> results = replay_with_expectations(judge_, texts, options_);
-  for (size_t i = 0; i < trials.size(); ++i) {
-    Trial& trial = *trials[i];
-    trial.undecided = results[i].unreadable;
-    if (!results[i].outcome) continue;
-    const Outcome& outcome = *results[i].outcome;
-    if (trial.passed + trial.failed == 0) note(trial.text, outcome, &trial.finding->key);
-    if (const auto result = result_for(trial.finding->key, judge_, outcome))
-      ++(result == Passed ? trial.passed : trial.failed);
+  auto next = results.begin();
+  for (Trial* trial : trials) {
+    const bool is_first = trial->passed + trial->failed == 0;
+    const Replayed replayed = trial->text.empty() ? replay_seeds(*trial) : *next++;
+    trial->undecided = replayed.unreadable;
+    if (!replayed.outcome) continue;
+    const Outcome& outcome = *replayed.outcome;
+    if (is_first) note(trial->text, outcome, &trial->finding->key);
+    if (const auto result = result_for(trial->finding->key, judge_, outcome))
+      ++(result == Passed ? trial->passed : trial->failed);
     else
-      trial.undecided = outcome.violations.empty() ? "a stored case is now unsupported"
-                                                   : "a stored case now fails in another way";
+      trial->undecided = outcome.violations.empty() ? "a stored case is now unsupported"
+                                                    : "a stored case now fails in another way";
   }
+}
+
+// That of the first seed that does not pass, if there is one.
+Replayed Recheck::replay_seeds(const Trial& trial) const {
+  Replayed replayed{.unreadable = "it has neither a case nor a seed; `triage` can close it"};
+  for (const CaseSeed seed : trial.seeds) {
+    replayed = replay(judge_, seed, options_);
+    if (!replayed.outcome || result_for(trial.finding->key, judge_, *replayed.outcome) != Passed)
+      break;
+  }
+  return replayed;
 }
 
 size_t Recheck::corpus(std::span<const std::string> texts, Seconds time) {
@@ -183,6 +207,7 @@ bool Recheck::is_ours(const db::Finding& finding) const {
 void Recheck::note(const std::string& text, const Outcome& outcome,
                    const db::FindingKey* kept_for) {
   ++checked_;
+  if (text.empty()) return;  // there is no case to keep for another finding
   for (const Violation& violation : outcome.violations) {
     const db::FindingKey key = judge_.key(violation);
     if (kept_for != nullptr && key == *kept_for) continue;

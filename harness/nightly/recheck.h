@@ -38,6 +38,7 @@ class Recheck {
 
   bool is_ours(const db::Finding& finding) const;
   void try_once(std::span<Trial* const> trials);
+  Replayed replay_seeds(const Trial& trial) const;
   void replay_findings(std::span<const db::Finding> findings);
   void note(const std::string& text, const Outcome& outcome, const db::FindingKey* kept_for);
   void commit(Seconds spent);

@@ -187,5 +187,30 @@ TEST_F(Nights, InitWritesSettingsThatWorkAndNeverOverwrites) {
   EXPECT_THAT(refused.err, HasSubstr("borrowfuzz.toml:2: unknown key 'tiem'"));
 }
 
+TEST_F(Nights, ACrashOfTheGeneratorIsFixedOnlyWhenItsSeedsPass) {
+  night("--fault toy-generator", 300);
+  cli("run --subject toy --jobs 1 --cases 300 --seed 2 --fault toy-generator");
+  // One case is too few to meet it, so the replay alone decides.
+  night("--fault toy-generator", 1);
+  EXPECT_THAT(states(), ElementsAre("no-crash open"));
+  night("", 1);
+  EXPECT_THAT(states(), ElementsAre("no-crash fixed"));
+  EXPECT_EQ(night("--fault toy-generator", 1).status, 1);
+  EXPECT_THAT(states(), ElementsAre("no-crash regressed"));
+  EXPECT_THAT(cli("bisect " + only_id()).err, HasSubstr("has no case to try"));
+}
+
+TEST_F(Nights, AFindingWithNeitherCaseNorSeedIsNeverFixed) {
+  {
+    db::Database database(path("borrowfuzz.db"), db::Database::Open::Create);
+    const db::ActiveRun run = database.begin_run({});
+    const db::FindingKey key{.subject = "toy", .invariant = "no-crash", .rule = "while generating"};
+    database.record(run, {.sightings = {{key, 1, {db::StoredCase{}}}}});
+    database.end_run(run, db::RunStatus::Finished);
+  }
+  EXPECT_THAT(night().err, HasSubstr("neither a case nor a seed"));
+  EXPECT_THAT(states(), ElementsAre("no-crash open"));
+}
+
 }  // namespace
 }  // namespace borrowfuzz
