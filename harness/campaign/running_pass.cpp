@@ -34,10 +34,12 @@ void subtract(db::Counts& counts, const db::Counts& earlier) {
 
 }  // namespace
 
-RunningPass::RunningPass(const Pass& pass, const CampaignOptions& options, Pool& pool,
+RunningPass::RunningPass(const Pass& pass, const CampaignOptions& options, Seconds time, Pool& pool,
                          Ledger& ledger)
     : pass_(pass), options_(options), pool_(pool), ledger_(ledger), slots_(options.checking.jobs) {
   queue_->total = cases_of_shard(options);
+  if (options.time)
+    queue_->deadline = began_ + std::chrono::duration_cast<std::chrono::nanoseconds>(time);
   for (size_t job = 0; job < slots_.size(); ++job) start(job);
 }
 

@@ -12,7 +12,9 @@ namespace borrowfuzz {
 // The supervisor's view of the jobs of one pass, which start when it is made.
 class RunningPass {
  public:
-  RunningPass(const Pass& pass, const CampaignOptions& options, Pool& pool, Ledger& ledger);
+  // `time` is its share of the campaign's, after which the supervisor will close it.
+  RunningPass(const Pass& pass, const CampaignOptions& options, Seconds time, Pool& pool,
+              Ledger& ledger);
 
   size_t running_jobs() const;
   bool has_begun() const { return queue_->next != 0; }

@@ -41,7 +41,7 @@ class Supervisor {
   Seconds elapsed() const { return Clock::now() - began_; }
 
   void run_pass(const Pass& pass, Seconds deadline) {
-    RunningPass running(pass, options_, pool_, ledger_);
+    RunningPass running(pass, options_, deadline - elapsed(), pool_, ledger_);
     while (running.running_jobs() != 0 && !stop_requested()) {
       // A pass whose time went to those before it still checks something.
       const bool is_over = elapsed() >= deadline && running.has_begun();

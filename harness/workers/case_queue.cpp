@@ -8,6 +8,36 @@
 namespace borrowfuzz {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
+// Sizes the batches of a queue with a deadline, by the pace of the batch before.
+class Pace {
+ public:
+  Pace(const CaseQueue& queue, size_t batch_size)
+      : deadline_(batch_size > 1 ? queue.deadline : std::nullopt), most_(batch_size) {}
+
+  size_t next_batch() const {
+    if (!deadline_) return most_;
+    // Starting a target costs as much as several cases, so tiny batches would gain nothing.
+    constexpr size_t kLeastShare = 16;
+    const size_t least = std::max<size_t>(1, most_ / kLeastShare);
+    const double fitting = Seconds(*deadline_ - last_end_).count() * cases_a_second_;
+    return static_cast<size_t>(std::clamp<double>(fitting, least, most_));
+  }
+
+  void finished(uint64_t cases) {
+    if (!deadline_) return;
+    const Clock::time_point began = std::exchange(last_end_, Clock::now());
+    cases_a_second_ = static_cast<double>(cases) / Seconds(last_end_ - began).count();
+  }
+
+ private:
+  const std::optional<Clock::time_point> deadline_;
+  const size_t most_;
+  Clock::time_point last_end_ = Clock::now();
+  double cases_a_second_ = 0;
+};
+
 bool has_work(CaseQueue& queue, Cursor& cursor, size_t batch_size) {
   if (cursor.begin < cursor.end) return !stop_requested();
   if (!queue.is_open()) return false;
@@ -19,10 +49,11 @@ bool has_work(CaseQueue& queue, Cursor& cursor, size_t batch_size) {
 }
 
 void check_all(CaseQueue& queue, Cursor& cursor, const QueueWork& work) {
-  while (has_work(queue, cursor, work.batch_size)) {
+  for (Pace pace(queue, work.batch_size); has_work(queue, cursor, pace.next_batch());) {
     const uint64_t end = std::min(cursor.end, cursor.begin + cursor.step);
     Containment::begin_case();
     work.check(cursor.begin, end);
+    pace.finished(end - cursor.begin);
     cursor.begin.store(end, std::memory_order_release);
     cursor.step = std::min<uint64_t>(2 * cursor.step, work.batch_size);
   }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <functional>
+#include <optional>
 
 #include "harness/workers/containment.h"
 
@@ -12,6 +14,8 @@ struct CaseQueue {
   std::atomic<uint64_t> next;
   uint64_t total;
   std::atomic<bool> closed;
+  // When it is due to be closed, if ever. Jobs take no larger a batch than they can finish by then.
+  std::optional<std::chrono::steady_clock::time_point> deadline;
 
   bool is_open() const;
 };

@@ -254,5 +254,12 @@ TEST_F(Campaigns, TheCoverageEngineGoesOnAfterCrashes) {
   EXPECT_EQ(summary["findings"][0]["statements"], 1);
 }
 
+TEST_F(Campaigns, ATargetGetsNoFullBatchOnceTheTimeIsUp) {
+  // Each case takes longer than the whole budget, and a full batch has eight.
+  write("borrowfuzz.toml", "targets.slow.command = ['sh', '-c', 'grep -q safe || sleep 1']");
+  const json summary = cli("run --target slow --time 1ms --jobs 1 --seed 1 --json").json();
+  EXPECT_THAT(summary["cases"].get<int>(), testing::AllOf(testing::Ge(1), testing::Lt(8)));
+}
+
 }  // namespace
 }  // namespace borrowfuzz
