@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include "core/support/input_error.h"
 #include "harness/cli/case_files.h"
@@ -7,7 +6,6 @@
 #include "harness/subjects/registry.h"
 #include "harness/support/log.h"
 #include "harness/support/text_file.h"
-#include "reports/json.h"
 
 namespace borrowfuzz::cli {
 namespace {
@@ -35,10 +33,12 @@ class Explain : public Command {
     if (!html_.empty()) {
       write_page(reading);
     } else if (json_) {
-      nlohmann::ordered_json functions = nlohmann::ordered_json::array();
+      // A function at a time, since all of a large file's would not fit in memory.
+      fmt::print("{{\"functions\": [\n");
       for (const auto& read : reading.cases)
-        functions.push_back(nlohmann::ordered_json::parse(read->explain(ExplainFormat::Json)));
-      fmt::print("{}", reports::json_text({{"functions", std::move(functions)}}));
+        fmt::print("{}{}", read == reading.cases.front() ? "" : ",",
+                   read->explain(ExplainFormat::Json));
+      fmt::print("]}}\n");
     } else {
       for (const auto& read : reading.cases)
         fmt::print("{}{}", read == reading.cases.front() ? "" : "\n",

@@ -19,6 +19,7 @@ namespace borrowfuzz::cli {
 namespace {
 
 constexpr Seconds kDefaultTime{300};
+constexpr size_t kFirstPiece = 32;
 
 class Reduce : public Command {
  public:
@@ -65,11 +66,17 @@ class Reduce : public Command {
     for (const Reading& reading : readings) {
       if (target && !target->takes(*reading.subject)) continue;
       const Judge judge{reading.subject, target_, target};
-      const auto outcomes = check_cases(judge, reading.cases, options);
-      for (size_t i = 0; i < outcomes.size(); ++i) {
-        for (const Violation& violation : outcomes[i].value().violations) {
-          if (invariant_.empty() || violation.invariant == invariant_)
-            return keeping(violation, *reading.cases[i], judge, options);
+      // Only the first failure is wanted, so a long file is checked in ever larger pieces.
+      std::span rest = reading.cases;
+      for (size_t size = kFirstPiece; !rest.empty(); size *= 2) {
+        const auto piece = rest.first(std::min(size, rest.size()));
+        rest = rest.subspan(piece.size());
+        const auto outcomes = check_cases(judge, piece, options);
+        for (size_t i = 0; i < outcomes.size(); ++i) {
+          for (const Violation& violation : outcomes[i].value().violations) {
+            if (invariant_.empty() || violation.invariant == invariant_)
+              return keeping(violation, *piece[i], judge, options);
+          }
         }
       }
     }

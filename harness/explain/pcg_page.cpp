@@ -1,4 +1,4 @@
-// The explanation as JSON, and as a page.
+// The explanation as a page.
 
 #include <map>
 
@@ -8,7 +8,7 @@
 
 #include "core/mir/text.h"
 #include "harness/explain/pcg_explain.h"
-#include "harness/explain/pcg_trace.h"
+#include "harness/explain/pcg_json.h"
 #include "reports/graphviz.h"
 #include "reports/templates.h"
 
@@ -27,27 +27,6 @@ constexpr std::string_view kDotStyle =
 
 std::string escaped(const std::string& text) {
   return absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"\"", "\\\""}});
-}
-
-json to_json(const TraceStep& step) {
-  json edges = json::array();
-  for (const TracedEdge& edge : step.edges) {
-    edges.push_back({{"source", edge.source},
-                     {"target", edge.target},
-                     {"kind", edge.kind},
-                     {"blocks", edge.blocks},
-                     {"condition", edge.condition}});
-  }
-  return {{"point", step.point},
-          {"title", step.title},
-          {"statement", step.statement},
-          {"actions", step.actions},
-          {"places", step.locals},
-          {"edges", edges},
-          {"coupling",
-           {{"classes", step.coupling.classes},
-            {"hyperedges", step.coupling.edges},
-            {"wands", step.coupling.wands}}}};
 }
 
 std::string cfg_as_dot(const mir::Program& program) {
@@ -84,17 +63,6 @@ std::string graph_as_dot(const std::vector<TracedEdge>& edges) {
 }
 
 }  // namespace
-
-std::string explain_as_json(const mir::Program& program) {
-  const Trace traced = trace(program, TraceDetail::WholeStates);
-  json steps = json::array();
-  for (const TraceStep& step : traced.steps) steps.push_back(to_json(step));
-  json document{{"name", program.body.name},
-                {"verdict", traced.rejection.empty() ? "accepted" : "rejected"},
-                {"steps", std::move(steps)}};
-  if (!traced.rejection.empty()) document["error"] = traced.rejection;
-  return document.dump();
-}
 
 std::string explain_as_html(const mir::Program& program) {
   const Trace traced = trace(program, TraceDetail::WholeStates);

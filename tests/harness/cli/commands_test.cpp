@@ -164,5 +164,12 @@ TEST_F(Commands, OnlyATerminalGetsProgressAndColour) {
   EXPECT_THAT(piped.out, HasSubstr("Next: "));
 }
 
+TEST_F(Commands, ReduceTakesTheFirstFailureOfALongFile) {
+  std::string text;
+  for (int i = 0; i < 100; ++i) text += "case fine\nn = 1\n";
+  write("a.toy", text + kFailing + "case later\nn = 13\nn = 999\n");
+  EXPECT_EQ(cli("reduce a.toy --fault toy-rare").out, "case bad\nn = 13\nn = 950\n");
+}
+
 }  // namespace
 }  // namespace borrowfuzz

@@ -64,5 +64,17 @@ TEST(CoverageEngine, KeepsACorpusThatPruningShrinksWithoutLosingCoverage) {
   EXPECT_GT(coverage_of(pruned), 0.95 * fuzzed);
 }
 
+TEST(Subjects, EachExplainsSeveralCasesAsOneJsonDocument) {
+  const ScratchFolder folder;
+  for (const Subject* subject : all_subjects()) {
+    const std::string name(subject->name), file = folder.path() / name;
+    write_text_file(file, run_borrowfuzz({"gen", "--subject", name, "--count", "3"}).out);
+    const json functions = json::parse(
+        run_borrowfuzz({"explain", file, "--subject", name, "--json"}).out)["functions"];
+    ASSERT_EQ(functions.size(), 3) << name;
+    for (const json& function : functions) EXPECT_TRUE(function.contains("name")) << name;
+  }
+}
+
 }  // namespace
 }  // namespace borrowfuzz
