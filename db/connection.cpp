@@ -51,11 +51,12 @@ void Rows::read(const SQLite::Column& column, List& field) {
 
 Connection::Connection(const std::filesystem::path& file, bool create) : file_(file.string()) {
   if (file.empty()) throw InputError("the name of the database is empty");
-  refuse_unless_ours(create);
+  // An empty file is a database with nothing in it, and reading one must not fill it.
+  const bool is_blank = !holds_our_database(create) && !create;
   try {
     // Readers open for writing too, to roll back what a killed writer left. An absolute path is
     // never taken for a URI or for ":memory:".
-    sqlite_.emplace(std::filesystem::absolute(file).string(),
+    sqlite_.emplace(is_blank ? ":memory:" : std::filesystem::absolute(file).string(),
                     SQLite::OPEN_READWRITE | (create ? SQLite::OPEN_CREATE : 0), kBusyTimeoutMs);
     sqlite_->exec("PRAGMA foreign_keys = ON");
     if (value("PRAGMA user_version") != std::ssize(migrations())) write([&] { migrate(); });
@@ -65,11 +66,11 @@ Connection::Connection(const std::filesystem::path& file, bool create) : file_(f
 }
 
 // Reads the header itself, because SQLite would replay another program's journal on opening.
-void Connection::refuse_unless_ours(bool create) const {
+bool Connection::holds_our_database(bool create) const {
   std::error_code error;
   const auto status = std::filesystem::status(file_, error);
   if (error) {
-    if (create && error == std::errc::no_such_file_or_directory) return;
+    if (create && error == std::errc::no_such_file_or_directory) return false;
     throw InputError(fmt::format("{}: {}. `borrowfuzz run` starts a database, and --db names one",
                                  file_, error.message()));
   }
@@ -77,10 +78,11 @@ void Connection::refuse_unless_ours(bool create) const {
   std::ifstream stream(file_, std::ios::binary);
   if (!stream) throw InputError(fmt::format("{}: {}", file_, std::strerror(errno)));
   Header header;
-  if (stream.read(header.bytes.data(), std::ssize(header.bytes)).gcount() == 0) return;
+  if (stream.read(header.bytes.data(), std::ssize(header.bytes)).gcount() == 0) return false;
   if (!header.is_sqlite() || header.application_id() != kApplicationId)
     throw InputError(file_ + ": not a borrowfuzz database");
   refuse_if_newer(header.user_version());
+  return true;
 }
 
 void Connection::refuse_if_newer(int64_t schema) const {

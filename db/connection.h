@@ -128,7 +128,8 @@ class Connection {
   }
 
   [[noreturn]] void rethrow_naming_file() const;
-  void refuse_unless_ours(bool create) const;
+  // False if the file is missing or empty. Throws InputError for any other that is not ours.
+  bool holds_our_database(bool create) const;
   void refuse_if_newer(int64_t schema) const;
   void migrate();
   SQLite::Statement& prepared(std::string_view sql);

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/cli/command.h"
+#include "harness/support/log.h"
 #include "reports/json.h"
 #include "reports/summaries.h"
 
@@ -23,7 +24,10 @@ class Merge : public Command {
   Status run() override {
     using enum db::Database::Open;
     // A mistyped name is refused before anything is written.
-    for (const std::string& source : sources_) db::Database{source, Existing};
+    for (const std::string& source : sources_) {
+      const db::Database checked_at_once(source, Existing);
+      if (std::filesystem::is_empty(source)) log::warn(source + " is empty, so it adds nothing");
+    }
     db::Database database(file_, Create);
     std::set<db::RunId> changed;
     for (const std::string& source : sources_)

@@ -171,5 +171,12 @@ TEST_F(Commands, ReduceTakesTheFirstFailureOfALongFile) {
   EXPECT_EQ(cli("reduce a.toy --fault toy-rare").out, "case bad\nn = 13\nn = 950\n");
 }
 
+TEST_F(Commands, ReadingAnEmptyDatabaseLeavesItEmpty) {
+  write("cut.db", "");
+  EXPECT_THAT(cli("merge cut.db").err, HasSubstr("cut.db is empty"));
+  EXPECT_THAT(cli("findings --db cut.db").out, HasSubstr("No findings"));
+  EXPECT_TRUE(std::filesystem::is_empty(path("cut.db")));
+}
+
 }  // namespace
 }  // namespace borrowfuzz
