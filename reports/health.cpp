@@ -49,6 +49,7 @@ void judge_scope(const std::string& where, const db::Tally& tonight, Tallies bef
         fmt::format("Few cases in {}: {}{}", where, amount(tonight.cases),
                     usual > tonight.cases ? ", against the usual " + amount(usual) : ""));
   if (tonight.cases == 0) return;
+  if (tonight.checks.empty() && unchecked.empty()) unchecked.emplace("any invariant");
   if (!unchecked.empty())
     warnings.push_back(fmt::format("Never checked in {}: {}", where, fmt::join(unchecked, ", ")));
   if (!features.empty())

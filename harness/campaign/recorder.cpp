@@ -23,6 +23,7 @@ db::StoredCase to_stored(const Case* failing, const Violation& violation) {
 void Recorder::count(const Outcome& outcome) {
   ++state_.cases;
   state_.accepted += outcome.verdict == Verdict::Accepted ? 1 : 0;
+  if (outcome.verdict == Verdict::Unsupported && outcome.violations.empty()) ++state_.unsupported;
   state_.statements += outcome.statements;
   for (size_t i = 0; i < Outcome::kMaxCounters; ++i) {
     state_.checks[i] += outcome.checks[i];

@@ -23,6 +23,7 @@ struct JobState {
 
   Cursor cursor;
   uint64_t cases, accepted, statements, coverage;
+  uint64_t unsupported;  // and without a violation: nothing was learnt from them
   std::array<uint64_t, Outcome::kMaxCounters> checks, measures;
   std::array<uint64_t, 64> features;
   std::atomic<uint32_t> finding_count;

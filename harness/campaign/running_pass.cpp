@@ -95,7 +95,12 @@ db::Tally RunningPass::tally_since(const db::Tally& earlier) const {
                   .seconds = Seconds(std::chrono::steady_clock::now() - began_).count()};
   for (const Slot& slot : slots_) {
     const JobState& state = *slot.state;
-    tally.cases += state.cases;
+    // A case that is unsupported may never have reached an outside target.
+    const uint64_t unseen = judge.target ? state.unsupported : 0;
+    const uint64_t cases = state.cases;
+    for (const std::string_view name : kSurvivalInvariants)
+      tally.checks[std::string(name)] += cases - std::min(cases, unseen);
+    tally.cases += cases;
     tally.accepted += state.accepted;
     tally.statements += state.statements;
     tally.coverage = std::max(tally.coverage, state.coverage);
@@ -103,9 +108,6 @@ db::Tally RunningPass::tally_since(const db::Tally& earlier) const {
     add_counts(tally.measures, judge.measures(), state.measures);
     add_counts(tally.features, judge.subject->features, state.features);
   }
-  if (!judge.target)
-    for (const std::string_view name : kSurvivalInvariants)
-      tally.checks[std::string(name)] = tally.cases;
 
   tally.cases -= earlier.cases;
   tally.accepted -= earlier.accepted;

@@ -212,5 +212,17 @@ TEST_F(Nights, AFindingWithNeitherCaseNorSeedIsNeverFixed) {
   EXPECT_THAT(states(), ElementsAre("no-crash open"));
 }
 
+TEST_F(Nights, ATargetThatAnswersHasSurvivedAndOneThatNeverDoesIsUnhealthy) {
+  write("borrowfuzz.toml", R"([targets]
+    answers = {command = ["true"]}
+    declines = {command = ["grep", "-q", "fn safe"], unsupported_status = [1]})");
+  const std::string night = "nightly --subject pcg --seed 1 --cases 4 --jobs 1 --json --target ";
+  EXPECT_EQ(cli(night + "answers").json()["checks"]["no-crash"], 4);
+  const nlohmann::json declined = cli(night + "declines").json();
+  EXPECT_EQ(declined["checks"]["no-crash"], 0);
+  EXPECT_THAT(declined["warnings"].dump(),
+              HasSubstr("Never checked in pcg on declines: any invariant"));
+}
+
 }  // namespace
 }  // namespace borrowfuzz
