@@ -37,7 +37,7 @@ std::string table(std::string_view heading, const db::Counts& counts, const Form
   return fmt::format("  {}\n{}\n", heading, fmt::join(rows, "\n"));
 }
 
-std::string to_text(const db::Tally& tally) {
+std::string to_text(const db::Tally& tally, SummaryDetail detail) {
   const auto cases = static_cast<double>(tally.cases);
   const auto share = [&](uint64_t count) {
     return fmt::format("{:.1f}%", 100 * ratio(count, cases));
@@ -53,9 +53,18 @@ std::string to_text(const db::Tally& tally) {
                       share(tally.accepted), ratio(tally.statements, cases));
   if (tally.coverage != 0) text += ", " + counted(tally.coverage, "counter") + " reached";
   if (!tally.version.empty()) text += ", " + reports::one_line(tally.version);
+  if (detail == SummaryDetail::Totals) return text + "\n";
   return text + "\n" + table("Checks", tally.checks, with_commas) +
          table("Cases with each feature", tally.features, share) +
          table("Measures", tally.measures, with_commas) + "\n";
+}
+
+std::string count_of(std::span<const db::Finding> findings) {
+  const size_t fixed = std::ranges::count(findings, db::State::Fixed, &db::Finding::state);
+  if (findings.empty()) return styled(Style::Green, "no findings");
+  if (fixed == findings.size()) return styled(Style::Green, counted(fixed, "finding") + " fixed");
+  return styled(Style::Red, counted(findings.size() - fixed, "finding")) +
+         (fixed == 0 ? "" : fmt::format(", and {} fixed", fixed));
 }
 
 }  // namespace
@@ -87,15 +96,13 @@ nlohmann::ordered_json to_json(const Summary& summary) {
           {"findings", reports::to_json(summary.findings)}};
 }
 
-std::string to_text(const Summary& summary) {
+std::string to_text(const Summary& summary, SummaryDetail detail) {
   std::string text;
-  for (const db::Tally& tally : summary.tallies) text += to_text(tally);
+  for (const db::Tally& tally : summary.tallies) text += to_text(tally, detail);
+  if (detail == SummaryDetail::Totals) text += '\n';
   text += fmt::format("Run {}, seed {}: {} in {:.1f} s{}, {}\n", summary.run, summary.seed,
                       counted(total_of(summary.tallies).cases, "case"), summary.seconds,
-                      summary.stopped ? " (stopped by a signal)" : "",
-                      summary.findings.empty()
-                          ? styled(Style::Green, "no findings")
-                          : styled(Style::Red, counted(summary.findings.size(), "finding")));
+                      summary.stopped ? " (stopped by a signal)" : "", count_of(summary.findings));
   for (const db::Finding& finding : summary.findings) {
     const std::string triage = reports::triage_label(finding.triage);
     text +=

@@ -21,6 +21,9 @@ struct Summary {
 };
 
 nlohmann::ordered_json to_json(const Summary& summary);
-std::string to_text(const Summary& summary);
+
+// Counts adds each pass's tables of checks, features and measures.
+enum class SummaryDetail : uint8_t { Totals, Counts };
+std::string to_text(const Summary& summary, SummaryDetail detail);
 
 }  // namespace borrowfuzz

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "core/support/input_error.h"
+#include "core/support/suggest.h"
 #include "harness/campaign/summary.h"
 #include "harness/cli/campaign_flags.h"
 #include "harness/cli/case_files.h"
@@ -14,6 +15,7 @@
 #include "harness/nightly/hooks.h"
 #include "harness/nightly/night.h"
 #include "harness/nightly/slurm.h"
+#include "harness/subjects/registry.h"
 #include "harness/support/log.h"
 #include "harness/workers/process.h"
 #include "reports/json.h"
@@ -43,6 +45,7 @@ class Nightly : public Command {
       throw InputError(
           fmt::format("--slurm: choose from 1 to {} tasks, and no --shard", kMaxTasks));
     settings_ = load_settings(flags_.checking.config);
+    check_names();
     Campaign campaign(options());
     // A shard has only a part of the night, so the report waits for the merge.
     const bool reports = !fuzz_only_ && flags_.shard.empty();
@@ -78,6 +81,34 @@ class Nightly : public Command {
     return flags_.checking.config.empty() ? path : (settings_.folder / path).string();
   }
 
+  // An InputError of `work` is blamed on that line of the settings.
+  template <typename Work>
+  auto at_line(size_t line, const Work& work) const {
+    try {
+      return work();
+    } catch (const InputError& error) {
+      throw InputError(line, error.what()).in_file(settings_.file);
+    }
+  }
+
+  // Those in the settings that the command line does not override.
+  void check_names() const {
+    const NightlySettings& nightly = settings_.nightly;
+    for (const std::string& name : nightly.subjects)
+      if (flags_.subjects.empty() && name != "all")
+        at_line(nightly.subjects_line, [&] { subject_named(name); });
+    if (!flags_.targets.empty()) return;
+    const std::vector<std::string_view> known = settings_.target_names();
+    for (const std::string& name : nightly.targets)
+      if (std::ranges::count(known, name) == 0)
+        throw unknown_name("target", name, known, nightly.targets_line).in_file(settings_.file);
+    if (!nightly.targets.empty()) return;
+    for (const auto& [name, declaration] : settings_.targets)
+      log::warn(fmt::format(
+          "the target '{}' is declared but does not run: list it in `targets` under [nightly]",
+          name));
+  }
+
   CampaignOptions options() const {
     const NightlySettings& nightly = settings_.nightly;
     CampaignOptions defaults{.subjects = {"all"}, .time = nightly.time};
@@ -101,7 +132,9 @@ class Nightly : public Command {
     for (const std::string& path : settings_.nightly.regression_cases)
       paths.push_back(in_settings_folder(path));
     if (paths.empty()) return;
-    for (const fs::path& file : case_files(paths))
+    const std::vector<fs::path> files =
+        at_line(settings_.nightly.regression_cases_line, [&] { return case_files(paths); });
+    for (const fs::path& file : files)
       for (const Reading& reading : read_case_file(file, ""))
         for (const auto& read : reading.cases)
           night.regression_cases[std::string(reading.subject->name)].push_back(read->text());
@@ -150,7 +183,7 @@ class Nightly : public Command {
         changes, [](const db::Change& change) { return change.state < db::State::Open; });
 
     nlohmann::ordered_json document = to_json(summary);
-    std::string text = to_text(summary);
+    std::string text = to_text(summary, SummaryDetail::Totals);
     bool told = true;
     if (reports) {
       const reports::History history(database, id);
@@ -160,9 +193,11 @@ class Nightly : public Command {
       text += "\n" + report_notice(history, report_);
     }
     fmt::print("{}", flags_.json ? reports::json_text(document) : text);
-    if (!flags_.json)
-      print_next_step(alarm != changes.end() ? "repro " + alarm->finding : "findings",
+    if (!flags_.json) {
+      const std::string otherwise = summary.findings.empty() ? "runs" : "findings";
+      print_next_step(alarm != changes.end() ? "repro " + alarm->finding : otherwise,
                       flags_.database);
+    }
     if (!run.lost.empty() || !told) return Status::HarnessFailed;
     return alarm != changes.end() ? Status::Finding : Status::Clean;
   }

@@ -47,7 +47,7 @@ class Run : public Command {
     if (flags_.json) {
       fmt::print("{}", reports::json_text(to_json(summary)));
     } else {
-      fmt::print("{}", to_text(summary));
+      fmt::print("{}", to_text(summary, SummaryDetail::Counts));
       print_next_step(has_news ? "repro " + untriaged->id : "report --out report", flags_.database);
     }
     if (!result.lost.empty()) return Status::HarnessFailed;

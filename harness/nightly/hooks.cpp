@@ -16,7 +16,12 @@ namespace {
 std::string call(std::string_view key, const Settings& settings, Program program) {
   program.folder = settings.folder;
   program.time_limit = std::chrono::minutes(5);
-  const ProgramResult result = run_program(program);
+  ProgramResult result;
+  try {
+    result = run_program(program);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", key, error.what()));
+  }
   if (!result.ok())
     throw InputError(fmt::format("{}: '{}' {}: {}", key, program.arguments[0],
                                  result.how_it_ended(), reports::one_line(result.err)));

@@ -20,6 +20,9 @@ void read_nightly(const Table& table, NightlySettings& nightly) {
               {"revision_command", &nightly.revision_command},
               {"on_change", &nightly.on_change},
               {"sbatch_arguments", &nightly.sbatch_arguments}});
+  nightly.subjects_line = table.line("subjects");
+  nightly.targets_line = table.line("targets");
+  nightly.regression_cases_line = table.line("regression_cases");
 }
 
 void read_package(const Table& table, PackageSettings& package) {
@@ -35,6 +38,12 @@ void read_package(const Table& table, PackageSettings& package) {
 }
 
 }  // namespace
+
+std::vector<std::string_view> Settings::target_names() const {
+  std::vector names(kOwnTargets.begin(), kOwnTargets.end());
+  for (const auto& [name, declaration] : targets) names.push_back(name);
+  return names;
+}
 
 Settings parse_settings(std::string_view text) {
   Settings result;
@@ -58,6 +67,7 @@ Settings load_settings(const std::filesystem::path& file) {
   Settings result;
   if (!file.empty() || exists(path))
     result = parse_text_file(path, parse_settings, kMaxSettingsBytes);
+  result.file = path;
   result.folder = absolute(path).parent_path();
   return result;
 }

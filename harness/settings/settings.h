@@ -24,6 +24,8 @@ struct NightlySettings {
   std::vector<std::string> revision_command;
   std::vector<std::string> on_change;
   std::vector<std::string> sbatch_arguments;
+  // For errors that show only when a night looks those up.
+  size_t subjects_line = 0, targets_line = 0, regression_cases_line = 0;
 };
 
 // Rust code that is checked every night.
@@ -34,11 +36,15 @@ struct PackageSettings {
 
 // The contents of borrowfuzz.toml.
 struct Settings {
+  std::filesystem::path file;    // as it was named
   std::filesystem::path folder;  // absolute; relative paths in the file start from it
   NightlySettings nightly;
   std::map<std::string, PackageSettings> packages;
   RustcSettings rustc;
   std::map<std::string, CommandSettings, std::less<>> targets;
+
+  // Our own, and those that are declared.
+  std::vector<std::string_view> target_names() const;
 };
 
 inline constexpr std::string_view kSettingsFile = "borrowfuzz.toml";

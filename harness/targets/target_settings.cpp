@@ -33,7 +33,7 @@ void read_rustc_settings(const settings::Table& table, RustcSettings& rustc) {
 }
 
 CommandSettings read_command_settings(const std::string& name, const settings::Table& table) {
-  if (name == "builtin" || name == "rustc-nll" || name == "rustc-next" || name == "rustc-legacy") {
+  if (std::ranges::count(kOwnTargets, name) != 0) {
     throw InputError(table.line(), "'" + name + "' is a built-in target: choose another name");
   }
   CommandSettings target;

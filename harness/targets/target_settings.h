@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "harness/support/quantities.h"
@@ -11,6 +13,10 @@ namespace borrowfuzz {
 namespace settings {
 class Table;
 }
+
+// The targets that need no declaration.
+inline constexpr std::array<std::string_view, 4> kOwnTargets{"builtin", "rustc-nll", "rustc-next",
+                                                             "rustc-legacy"};
 
 // For one run of an outside program on one case.
 struct ProgramLimits {

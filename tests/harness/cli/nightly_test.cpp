@@ -224,5 +224,32 @@ TEST_F(Nights, ATargetThatAnswersHasSurvivedAndOneThatNeverDoesIsUnhealthy) {
               HasSubstr("Never checked in pcg on declines: any invariant"));
 }
 
+TEST_F(Nights, WarnOfATargetThatIsDeclaredAndNotListed) {
+  const std::string declared = "targets.mine.command = ['true']\n";
+  write("borrowfuzz.toml", declared);
+  EXPECT_THAT(night().err, HasSubstr("'mine' is declared but does not run"));
+  write("borrowfuzz.toml", declared + "nightly.targets = ['builtin']");
+  EXPECT_THAT(night().err, testing::Not(HasSubstr("mine")));
+}
+
+TEST_F(Nights, AWrongNameInTheSettingsIsBlamedOnItsLine) {
+  for (const auto& [setting, cause] :
+       {std::pair{"subjects = ['tyo']", "borrowfuzz.toml:2: unknown subject 'tyo'; did you mean"},
+        {"targets = ['bultin']", "borrowfuzz.toml:2: unknown target 'bultin'; did you mean"},
+        {"regression_cases = ['gone']", "borrowfuzz.toml:2: gone: No such file"},
+        {"revision_command = ['./gone']", "revision_command: cannot run"}}) {
+    write("borrowfuzz.toml", std::string("[nightly]\n") + setting);
+    const Finished refused = cli("nightly --seed 1 --cases 1 --jobs 1");
+    EXPECT_EQ(refused.status, 2);
+    EXPECT_THAT(refused.err, HasSubstr(cause));
+  }
+}
+
+TEST_F(Nights, TheSummaryIsShortAndTellsFixedFromFailing) {
+  EXPECT_THAT(night("--fault toy-rare").out,
+              AllOf(HasSubstr(", 1 finding\n"), testing::Not(HasSubstr("thirteen"))));
+  EXPECT_THAT(night().out, HasSubstr(", 1 finding fixed\n"));
+}
+
 }  // namespace
 }  // namespace borrowfuzz
