@@ -29,6 +29,8 @@ struct Function {
   std::string detail;     // of why it is unsupported
   bool is_quiet = false;  // one of a package's many, and so shown only if something is amiss
 
+  std::string failed_on;  // the first target that gave a violation
+
   bool fails() const { return !outcome->violations.empty() || !outcome->unmet.empty(); }
 };
 
@@ -147,7 +149,9 @@ class Check : public Command {
         for (size_t i = 0; i < outcomes.size(); ++i) {
           Outcome& outcome = outcomes[i].value();
           for (Violation& violation : outcome.violations) meet(judge, pile.functions[i], violation);
-          merge(functions_[pile.functions[i]].outcome, std::move(outcome));
+          Function& function = functions_[pile.functions[i]];
+          if (function.failed_on.empty() && !outcome.violations.empty()) function.failed_on = name;
+          merge(function.outcome, std::move(outcome));
         }
       }
     }
@@ -258,8 +262,10 @@ class Check : public Command {
                                          shell_quoted(shown.file), shell_quoted(shown.name));
     if (!subject_.empty()) step += " --subject " + subject_;
     for (const std::string& fault : flags_.faults) step += " --fault " + fault;
-    if (reduces && targets_.front() != db::kBuiltinTarget)
-      step += " --target " + shell_quoted(targets_.front());
+    if (!reduces || shown.failed_on == db::kBuiltinTarget) return step;
+    step += " --target " + shell_quoted(shown.failed_on);
+    if (!flags_.config.empty()) step += " --config " + shell_quoted(flags_.config);
+    if (!flags_.rustc.empty()) step += " --rustc " + shell_quoted(flags_.rustc);
     return step;
   }
 

@@ -137,7 +137,8 @@ int run_command_line(int argc, char** argv) {
       std::signal(SIGPIPE, SIG_DFL);  // the reader has seen enough: end as any filter would
       std::raise(SIGPIPE);
     }
-    failure = error.what();
+    failure = std::ferror(stdout) != 0 ? "cannot write the output: " + error.code().message()
+                                       : error.what();
   } catch (const std::exception& error) {
     failure = error.what();
   }

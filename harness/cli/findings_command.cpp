@@ -5,6 +5,7 @@
 
 #include "core/support/suggest.h"
 #include "harness/cli/command.h"
+#include "harness/cli/outcome_output.h"
 #include "harness/subjects/registry.h"
 #include "reports/json.h"
 #include "reports/summaries.h"
@@ -32,7 +33,6 @@ class Findings : public Command {
         {{"FINDING", &id_, "Show this one, by its id or the start of it"},
          {"--state STATE", &states_, "Only those that are new, regressed, open, flaky or fixed"},
          {"--subject NAME", &subject_, "Only those of this subject"},
-
          database_option(file_),
          json_option(json_)}};
   }
@@ -41,7 +41,6 @@ class Findings : public Command {
     const db::Database database(file_, db::Database::Open::Existing);
     if (id_.empty())
       list(database.findings());
-
     else
       show(database, database.finding(id_));
     return Status::Clean;
@@ -60,7 +59,8 @@ class Findings : public Command {
     });
     if (json_) return print_json(reports::to_json(findings));
     fmt::print("{}", findings.empty() ? "No findings.\n" : reports::findings_table(findings));
-    print_next_step(findings.empty() ? "run" : "repro " + findings.front().id, file_);
+    const bool any_fails = !findings.empty() && findings.front().state != Fixed;
+    print_next_step(any_fails ? "repro " + findings.front().id : "run", file_);
   }
 
   void show(const db::Database& database, const db::Finding& finding) const {
@@ -74,13 +74,15 @@ class Findings : public Command {
       if (change.finding != finding.id) continue;
       const db::Run run = database.run(change.run);
       json["history"].push_back({{"state", name(change.state)}, {"run", reports::to_json(run)}});
-      text += fmt::format("{:9}  in run {}, {} {}\n", name(change.state), run.id,
-                          reports::short_time(run.start.started), run.start.revision);
+      text += fmt::format("{:9}  in run {}, {}{}\n", name(change.state), run.id,
+                          reports::short_time(run.start.started),
+                          run.start.revision.empty() ? "" : ", " + run.start.revision);
     }
     if (json_) return print_json(Json::array({json}));
     const db::StoredCase& smallest = cases.smallest;
-    text += fmt::format("\n{} {}\n{}\n\n{}", smallest.point, smallest.place, smallest.detail,
-                        smallest.text);
+    const Violation witness{finding.key.invariant, finding.key.rule, finding.key.shape,
+                            smallest.point,        smallest.place,   smallest.detail};
+    text += fmt::format("\n{}\n\n{}", describe(witness), smallest.text);
     fmt::print("{}", reports::printable(text));
     print_next_step("repro " + finding.id, file_);
   }

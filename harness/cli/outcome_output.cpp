@@ -15,7 +15,7 @@ std::string_view name(Verdict verdict) {
   return kNames[static_cast<size_t>(verdict)];
 }
 
-std::string to_text(const Violation& violation) {
+std::string describe(const Violation& violation) {
   std::string text = reports::title(
       {.invariant = violation.invariant, .rule = violation.rule, .shape = violation.shape});
   if (!violation.point.empty()) text += " at " + violation.point;
@@ -24,7 +24,11 @@ std::string to_text(const Violation& violation) {
     text += "\n    " + absl::StrReplaceAll(absl::StripTrailingAsciiWhitespace(violation.detail),
                                            {{"\n", "\n    "}});
   }
-  return fmt::format("{} {}", styled(Style::Red, "violated"), reports::printable(text));
+  return reports::printable(text);
+}
+
+std::string to_text(const Violation& violation) {
+  return fmt::format("{} {}", styled(Style::Red, "violated"), describe(violation));
 }
 
 std::string to_text(const Unmet& unmet) {

@@ -11,7 +11,9 @@ namespace borrowfuzz::cli {
 
 std::string_view name(Verdict verdict);
 
-// "violated well-formed (U2, E over W) at bb3[1] on _2", with the detail on the lines below.
+// "well-formed: U2, E over W at bb3[1] on _2", with the detail on the lines below.
+std::string describe(const Violation& violation);
+// For stdout, where they may be in colour.
 std::string to_text(const Violation& violation);
 std::string to_text(const Unmet& unmet);
 

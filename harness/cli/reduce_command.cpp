@@ -54,7 +54,10 @@ class Reduce : public Command {
     } else {
       write_text_file(out_, smallest);
       fmt::print("Wrote {}.\n", out_);
-      print_next_step("explain " + shell_quoted(out_));
+      std::string step = "explain " + shell_quoted(out_);
+      if (!subject_.empty()) step += " --subject " + subject_;
+      for (const std::string& fault : flags_.faults) step += " --fault " + fault;
+      print_next_step(step);
     }
     return Status::Clean;
   }

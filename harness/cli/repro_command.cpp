@@ -9,6 +9,7 @@
 #include "harness/cli/campaign_flags.h"
 #include "harness/cli/outcome_output.h"
 #include "harness/nightly/recheck.h"
+#include "harness/settings/settings.h"
 #include "harness/subjects/registry.h"
 #include "harness/support/colour.h"
 #include "harness/support/log.h"
@@ -51,7 +52,10 @@ class Repro : public Command {
       fmt::print("{}", case_->text());
       return Status::Clean;
     }
-    if (!target_.empty()) judge_.target_name = target_;
+    if (target_.empty())
+      require_declared_target();
+    else
+      judge_.target_name = target_;
     judge_.target = target_named(judge_.target_name, options_.targets);
     if (judge_.target && !judge_.target->takes(*judge_.subject))
       throw InputError(fmt::format("the target '{}' takes no cases of {}", judge_.target_name,
@@ -65,7 +69,7 @@ class Repro : public Command {
       if (own != outcome.violations.end()) std::rotate(outcome.violations.begin(), own, own + 1);
     }
     if (!export_folder_.empty()) export_report(outcome);
-    json_ ? print_json(outcome) : print_text(outcome);
+    json_ ? print_json(outcome, case_->text()) : print_text(outcome);
     return outcome.violations.empty() ? Status::Clean : Status::Finding;
   }
 
@@ -98,6 +102,17 @@ class Repro : public Command {
     }
   }
 
+  void require_declared_target() const {
+    const std::string& target = judge_.target_name;
+    if (std::ranges::count(kOwnTargets, target) != 0) return;
+    const Settings settings = load_settings(options_.targets.settings);
+    if (settings.targets.contains(target)) return;
+    throw InputError(fmt::format(
+        "the finding's target '{}' is not declared in {}: run this where the night ran, or name "
+        "its settings with --config",
+        target, (settings.folder / settings.file.filename()).string()));
+  }
+
   // False if the generator itself fails.
   bool generate() {
     case_ = judge_.subject->new_case();
@@ -106,10 +121,12 @@ class Repro : public Command {
       make();
       case_->text();
     });
-    if (death)
-      fmt::print("Generating the case {}\n", to_text(*death));
-    else
+    if (!death)
       make();
+    else if (json_)
+      print_json(fatal_outcome(while_generating(*death), 0), "");
+    else
+      fmt::print("Generating the case {}\n", to_text(*death));
     return !death;
   }
 
@@ -132,18 +149,18 @@ class Repro : public Command {
                         .command = command,
                         .version = "borrowfuzz's built-in analysis",
                         .expected = "The invariant " + violation.invariant + " holds.",
-                        .seen = to_text(violation)},
+                        .seen = describe(violation)},
                        export_folder_);
     }
     log::info("wrote a bug report to " + export_folder_);
   }
 
-  void print_json(const Outcome& outcome) const {
+  void print_json(const Outcome& outcome, const std::string& text) const {
     nlohmann::ordered_json document{{"subject", judge_.subject->name},
                                     {"target", judge_.target_name},
                                     {"faults", options_.faults},
-                                    {"statements", case_->statements()},
-                                    {"case", case_->text()}};
+                                    {"statements", text.empty() ? 0 : case_->statements()},
+                                    {"case", text}};
     if (finding_) document["finding"] = reports::to_json(*finding_);
     add_outcome(document, outcome);
     fmt::print("{}", reports::json_text(document));
@@ -164,7 +181,9 @@ class Repro : public Command {
       fmt::print("{} It is {}{}{}.\n", styled(Style::Green, "The case passes."),
                  name(outcome.verdict), outcome.reason.empty() ? "" : ": ",
                  reports::one_line(outcome.reason));
-      return print_next_step("run", database_);
+      // Only a night's replay marks a finding fixed.
+      const bool is_mended = finding_ && finding_->state != db::State::Fixed && target_.empty();
+      return print_next_step(is_mended ? "nightly" : "run", database_);
     }
     if (finding_ && target_.empty() && judge_.key(outcome.violations.front()) != finding_->key)
       fmt::print("The case no longer shows this finding, but it still fails.\n");

@@ -48,9 +48,12 @@ bool Witness::shows_in_program(const std::filesystem::path& program) const {
     for (const nlohmann::json& violation : function.at("violations"))
       outcome.violations.push_back({violation.at("invariant"), violation.value("rule", key.rule),
                                     violation.value("shape", key.shape)});
+    for (const nlohmann::json& unmet : function.value("unmet", nlohmann::json::array()))
+      outcome.unmet.push_back({.expected = unmet.at("expected"), .got = unmet.at("got")});
   } catch (const nlohmann::json::exception&) {
     throw InputError(fmt::format("`check` {}: {}", result.how_it_ended(), result.err));
   }
+  add_unmet_as_violations(outcome);
   outcome.checks.fill(outcome.verdict != Verdict::Unsupported ? 1 : 0);
   return decided(result_for(key, {&subject}, outcome));
 }

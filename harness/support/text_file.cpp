@@ -20,7 +20,7 @@ std::string read_text(const std::filesystem::path& path, size_t max_bytes) {
   const auto close = [](std::FILE* open) { std::fclose(open); };
   const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"));
   if (!file) throw InputError(std::strerror(errno));
-  const InputError too_large(fmt::format("larger than the limit of {} kB", max_bytes >> 10));
+  const InputError too_large(fmt::format("larger than the limit of {} MB", max_bytes >> 20));
 
   std::string text;
   std::error_code no_size;  // a pipe has none

@@ -102,5 +102,23 @@ TEST_F(Bisect, RefusesARangeWithNoChange) {
   }
 }
 
+TEST_F(Bisect, FindsTheCommitThatLeftAnExpectationUnmet) {
+  write("borrowfuzz.toml", "nightly.regression_cases = ['borrowfuzz-case.mir']");
+  write("borrowfuzz-case.mir", "// expect rejected\nfn f() { bb0: { return; } }");
+  const std::string id = cli("nightly --subject pcg --seed 1 --cases 1 --jobs 1 --json")
+                             .json()["findings"]
+                             .at(0)["id"];
+  // Without the bug, this program is not told what is expected.
+  write("borrowfuzz-program", R"(#!/bin/sh
+    [ -e "${0%/*}/bug" ] || sed -i /expect/d "$2"
+    exec "$BORROWFUZZ" "$@")");
+  write("borrowfuzz-build", "install " + path("borrowfuzz-program").string() + " program");
+  const Finished found =
+      cli("bisect --json " + id + " --program program --range start..late --build " +
+          path("borrowfuzz-build").string());
+  ASSERT_EQ(found.status, 0) << found.err;
+  EXPECT_EQ(found.json()["after"], sh("git rev-parse culprit"));
+}
+
 }  // namespace
 }  // namespace borrowfuzz

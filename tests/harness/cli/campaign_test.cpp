@@ -167,9 +167,12 @@ TEST_F(Campaigns, ACaseThatSleepsHangs) {
 TEST_F(Campaigns, ACrashOfTheGeneratorIsAFindingToo) {
   const json summary = cli(kRun + "--cases 300 --fault toy-generator").json();
   EXPECT_EQ(summary["cases"], 300);
-  const Finished again = cli("repro " + summary["findings"].at(0)["id"].get<std::string>());
+  const std::string id = summary["findings"].at(0)["id"];
+  const Finished again = cli("repro " + id);
   EXPECT_EQ(again.status, 1);
   EXPECT_THAT(again.out, HasSubstr("ToyCase::generate"));
+  EXPECT_EQ(cli("repro --json " + id).json()["violations"].at(0)["rule"],
+            "SIGABRT while generating");
 }
 
 TEST_F(Campaigns, ASignalEndsTheRunWithItsResults) {

@@ -137,7 +137,7 @@ TEST_F(Commands, AClosedPipeEndsQuietlyAndAFullDiskLoudly) {
   const Finished full = finish(start("gen --subject toy --count 1000",
                                      [] { dup2(open("/dev/full", O_WRONLY), STDOUT_FILENO); }));
   EXPECT_EQ(full.status, 3);
-  EXPECT_THAT(full.err, HasSubstr("No space left"));
+  EXPECT_THAT(full.err, HasSubstr("cannot write the output: No space left"));
 }
 
 TEST_F(Commands, OnlyATerminalGetsProgressAndColour) {
@@ -176,6 +176,37 @@ TEST_F(Commands, ReadingAnEmptyDatabaseLeavesItEmpty) {
   EXPECT_THAT(cli("merge cut.db").err, HasSubstr("cut.db is empty"));
   EXPECT_THAT(cli("findings --db cut.db").out, HasSubstr("No findings"));
   EXPECT_TRUE(std::filesystem::is_empty(path("cut.db")));
+}
+
+TEST_F(Commands, ATargetsFindingLeadsToItsSettings) {
+  const std::string settings =
+      "targets.mine.command = ['sh', '-c', 'grep -q safe || test -e mended || exit 7']";
+  write("borrowfuzz.toml", settings);
+  const std::string id = cli("run --target mine --cases 1 --jobs 1 --reduce-time 1ms --json")
+                             .json()["findings"]
+                             .at(0)["id"];
+  write("a.mir", cli("repro --case " + id).out);
+  rename(path("borrowfuzz.toml"), path("other.toml"));
+  EXPECT_THAT(cli("repro " + id).err,
+              AllOf(HasSubstr("'mine' is not declared"), HasSubstr("--config")));
+  EXPECT_THAT(cli("check a.mir --target builtin --target mine --config other.toml").out,
+              HasSubstr("--target mine --config other.toml\n"));
+  write("mended", "");
+  EXPECT_THAT(cli("repro --config other.toml " + id).out, testing::EndsWith(" nightly\n"));
+}
+
+TEST_F(Commands, ABugReportHasNoColourEvenFromATerminal) {
+  int screen = -1, terminal = -1;
+  ASSERT_EQ(openpty(&screen, &terminal, nullptr, nullptr, nullptr), 0);
+  finish(start("repro --seed 1 --subject toy --fault toy-common --export out", [&] {
+    setenv("TERM", "xterm", 1);
+    unsetenv("NO_COLOR");
+    dup2(terminal, STDOUT_FILENO);
+  }));
+  close(terminal);
+  close(screen);
+  EXPECT_THAT(read_text_file(path("out/README.md")),
+              AllOf(HasSubstr("orderly: common"), Not(HasSubstr("\033"))));
 }
 
 }  // namespace
