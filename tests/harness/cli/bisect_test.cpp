@@ -104,7 +104,7 @@ TEST_F(Bisect, RefusesARangeWithNoChange) {
 
 TEST_F(Bisect, FindsTheCommitThatLeftAnExpectationUnmet) {
   write("borrowfuzz.toml", "nightly.regression_cases = ['borrowfuzz-case.mir']");
-  write("borrowfuzz-case.mir", "// expect rejected\nfn f() { bb0: { return; } }");
+  write("borrowfuzz-case.mir", "// expect: rejected\nfn f() { bb0: { return; } }");
   const std::string id = cli("nightly --subject pcg --seed 1 --cases 1 --jobs 1 --json")
                              .json()["findings"]
                              .at(0)["id"];

@@ -1,7 +1,10 @@
 #include <csignal>
 
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <pty.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "harness/cli/command_list.h"
@@ -207,6 +210,57 @@ TEST_F(Commands, ABugReportHasNoColourEvenFromATerminal) {
   close(screen);
   EXPECT_THAT(read_text_file(path("out/README.md")),
               AllOf(HasSubstr("orderly: common"), Not(HasSubstr("\033"))));
+}
+
+TEST_F(Commands, AReadOnlyFolderIsNamedAndCanStillBeRead) {
+  using std::filesystem::perms;
+  write("locked/a.toy", kFailing);
+  cli("run --subject toy --cases 1 --jobs 1 --db locked/old.db");
+  permissions(path("locked"), perms::owner_read | perms::owner_exec);
+  const auto unprivileged = [&](const std::string& arguments) {
+    return finish(start(arguments, [] {
+      // Root obeys permissions once it has given up its capabilities.
+      __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
+      std::array<__user_cap_data_struct, 2> none{};
+      if (syscall(SYS_capset, &header, none.data()) != 0) _exit(99);
+    }));
+  };
+  for (const char* arguments :
+       {"run --subject toy --cases 1 --db locked/new",
+        "run --subject toy --cases 1 --db locked/old.db",
+        "nightly --subject toy --cases 1 --seed 1 --out locked",
+        "report --db locked/old.db --out locked/new", "merge locked/old.db --db locked/new",
+        "init --config locked/new", "corpus add locked --corpus locked/new",
+        "explain locked/a.toy --html locked/new",
+        "reduce locked/a.toy --fault toy-rare --out locked/new"}) {
+    const Finished refused = unprivileged(arguments);
+    EXPECT_EQ(refused.status, 2) << arguments;
+    EXPECT_THAT(refused.err, HasSubstr("locked")) << arguments;
+  }
+  for (const char* arguments :
+       {"check locked", "findings --db locked/old.db", "merge locked/old.db"})
+    EXPECT_EQ(unprivileged(arguments).status, 0) << arguments;
+  permissions(path("locked"), perms::owner_all);
+}
+
+TEST_F(Commands, AFullDiskLeavesNoHalfWrittenFile) {
+  std::string text = "case long\n";
+  for (int i = 0; i < 200; ++i) text += "n = 1\n";
+  write("a.toy", text);
+  cli("run --subject toy --cases 1 --jobs 1");
+  for (const auto& [arguments, file] : {std::pair{"init --config out/a.toml", "a.toml"},
+                                        {"report --out out", "index.html"},
+                                        {"corpus add a.toy --corpus out", "toy/"}}) {
+    create_directory(path("out"));
+    const Finished full = finish(start(arguments, [] {
+      const rlimit little{500, 500};
+      setrlimit(RLIMIT_FSIZE, &little);
+    }));
+    EXPECT_EQ(full.status, 3) << arguments;
+    EXPECT_THAT(full.err, HasSubstr(std::string("cannot write out/") + file));
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(path("out")))
+      EXPECT_TRUE(entry.is_directory()) << entry.path();
+  }
 }
 
 }  // namespace
