@@ -3,36 +3,18 @@
 #include <tuple>
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include "harness/campaign/replay.h"
 #include "harness/cli/campaign_flags.h"
 #include "harness/cli/case_files.h"
-#include "harness/cli/outcome_output.h"
+#include "harness/cli/check_output.h"
 #include "harness/cli/rust_findings.h"
 #include "harness/import/rust_code.h"
 #include "harness/subjects/registry.h"
-#include "harness/support/colour.h"
 #include "harness/workers/process.h"
-#include "reports/json.h"
-#include "reports/words.h"
 
 namespace borrowfuzz::cli {
 namespace {
-
-// A function of a file, with what all subjects and targets said of it.
-struct Function {
-  std::string file, name;
-  std::optional<Outcome> outcome;
-  // For Rust code:
-  uint32_t line = 0;
-  std::string detail;     // of why it is unsupported
-  bool is_quiet = false;  // one of a package's many, and so shown only if something is amiss
-
-  std::string failed_on;  // the first target that gave a violation
-
-  bool fails() const { return !outcome->violations.empty() || !outcome->unmet.empty(); }
-};
 
 // The cases of all files that one subject read, and the function that each is.
 struct Pile {
@@ -108,12 +90,14 @@ class Check : public Command {
       if (import::is_rust_code(file) && !stop_requested()) check_rust_code(file);
     if (stop_requested()) throw HarnessFailure("stopped before every function was checked");
     stored_ = rust_findings_.store(database_, options_);
-    for (Function& function : functions_) {
+    for (CheckedFunction& function : functions_) {
       if (!function.outcome)
         function.outcome = {.verdict = Verdict::Unsupported, .reason = "no target takes it"};
     }
-    json_ ? print_json() : print_text();
-    return std::ranges::any_of(functions_, &Function::fails) ? Status::Finding : Status::Clean;
+    json_ ? print_as_json(functions_, stored_) : print_as_text(functions_, stored_);
+    if (!json_ && !functions_.empty()) print_next_step(next_step());
+    return std::ranges::any_of(functions_, &CheckedFunction::fails) ? Status::Finding
+                                                                    : Status::Clean;
   }
 
  private:
@@ -149,7 +133,7 @@ class Check : public Command {
         for (size_t i = 0; i < outcomes.size(); ++i) {
           Outcome& outcome = outcomes[i].value();
           for (Violation& violation : outcome.violations) meet(judge, pile.functions[i], violation);
-          Function& function = functions_[pile.functions[i]];
+          CheckedFunction& function = functions_[pile.functions[i]];
           if (function.failed_on.empty() && !outcome.violations.empty()) function.failed_on = name;
           merge(function.outcome, std::move(outcome));
         }
@@ -199,61 +183,9 @@ class Check : public Command {
     }
   }
 
-  void print_json() const {
-    nlohmann::ordered_json functions = nlohmann::ordered_json::array();
-    for (const Function& function : functions_) {
-      functions.push_back({{"name", function.name}, {"file", function.file}});
-      if (function.line != 0) functions.back()["line"] = function.line;
-      if (!function.detail.empty()) functions.back()["detail"] = function.detail;
-      add_outcome(functions.back(), *function.outcome);
-    }
-    nlohmann::ordered_json document{{"functions", std::move(functions)}};
-    for (const auto& [key, source, file] : stored_) {
-      document["findings"].push_back(
-          {{"id", key.id()}, {"invariant", key.invariant}, {"source", source}, {"case", file}});
-    }
-    fmt::print("{}", reports::json_text(document));
-  }
-
-  void print_text() const {
-    std::array<size_t, 3> verdicts{};
-    std::map<std::string, size_t> unsupported;
-    size_t violations = 0, unmet = 0;
-    for (const Function& function : functions_) {
-      const Outcome& outcome = *function.outcome;
-      ++verdicts[static_cast<size_t>(outcome.verdict)];
-      if (outcome.verdict == Verdict::Unsupported) ++unsupported[outcome.reason];
-      violations += outcome.violations.size();
-      unmet += outcome.unmet.size();
-      if (function.is_quiet && outcome.verdict == Verdict::Accepted && !function.fails()) continue;
-      std::string line = function.file;
-      if (function.line != 0) line += fmt::format(":{}", function.line);
-      line += fmt::format(": {}: {}", function.name, name(outcome.verdict));
-      for (const std::string& part : {outcome.reason, function.detail})
-        if (!part.empty()) line += ": " + part;
-      fmt::print("{}\n", reports::one_line(line));
-      for (const Violation& violation : outcome.violations)
-        fmt::print("  {}\n", to_text(violation));
-      for (const Unmet& expectation : outcome.unmet) fmt::print("  {}\n", to_text(expectation));
-    }
-    fmt::print(
-        "\n{}: {} accepted, {} rejected, {} unsupported; {}\n",
-        counted(functions_.size(), "function"), verdicts[0], verdicts[1], verdicts[2],
-        styled(violations + unmet == 0 ? Style::Green : Style::Red,
-               counted(violations, "violation") + ", " + counted(unmet, "unmet expectation")));
-    for (const auto& [cause, count] : unsupported)
-      fmt::print("  {:6} unsupported: {}\n", count, reports::one_line(cause));
-    for (const auto& [key, source, file] : stored_) {
-      fmt::print("{}\n",
-                 reports::one_line(fmt::format("finding {}: {} in {}, kept as {}", key.id(),
-                                               reports::title(key), source, file.string())));
-    }
-    if (!functions_.empty()) print_next_step(next_step());
-  }
-
   std::string next_step() const {
-    const auto failing = std::ranges::find_if(functions_, &Function::fails);
-    const Function& shown = failing != functions_.end() ? *failing : functions_.front();
+    const auto failing = std::ranges::find_if(functions_, &CheckedFunction::fails);
+    const CheckedFunction& shown = failing != functions_.end() ? *failing : functions_.front();
     const bool reduces = !shown.outcome->violations.empty();
     if (shown.line != 0 && !reduces) return "run";
     std::string step = shown.line != 0
@@ -278,7 +210,7 @@ class Check : public Command {
 
   CheckOptions options_;
   std::map<std::string, std::shared_ptr<Target>> opened_;
-  std::vector<Function> functions_;
+  std::vector<CheckedFunction> functions_;
   std::vector<Pile> piles_;
   RustFindings rust_findings_;
   std::vector<RustFindings::Stored> stored_;
