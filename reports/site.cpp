@@ -120,6 +120,7 @@ std::string Site::finding_page(const db::Finding& finding, const db::FindingCase
   values["smallest"] = case_values(cases.smallest);
   if (cases.first.text != cases.smallest.text) values["first"] = case_values(cases.first);
   values["drawing"] = drawing;
+  values["is_outside"] = finding.key.target != db::kBuiltinTarget;
   values["why_not_drawn"] = printable(why_not_drawn);
   values["duplicate_of"] = finding.triage.duplicate_of;
   for (const db::Change& change : history_.life(finding) | std::views::reverse) {

@@ -115,6 +115,18 @@ TEST_F(Report, DrawsACaseOnce) {
   EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(site / "drawings")), 1);
 }
 
+TEST_F(Report, ATargetsFindingSaysWhoseAnalysisIsDrawn) {
+  db::Sighting outside = sighting("U1", "a");
+  outside.key.target = "mine";
+  night({outside, sighting("U1", "a")});
+  write();
+  const auto page = [&](const db::FindingKey& key) {
+    return bytes_of(site / "findings" / (key.id() + ".html"));
+  };
+  EXPECT_THAT(page(outside.key), HasSubstr("of the built-in analysis"));
+  EXPECT_THAT(page(key_of("U1")), Not(HasSubstr("of the built-in analysis")));
+}
+
 TEST_F(Report, DoesNotOverwriteAnotherSite) {
   create_directory(site);
   std::ofstream(site / "index.html") << "mine";
