@@ -18,16 +18,22 @@ const std::map<std::string_view, std::string_view>& assets() {
   return files;
 }
 
+// The library can only copy a value into an object or a list, which would copy a page's data once
+// for each level. So the places are made first, and the values moved into them.
 mustache::data to_data(const nlohmann::json& value) {
   if (value.is_object()) {
     mustache::data object;
-    for (const auto& [key, member] : value.items()) object.set(key, to_data(member));
+    for (const auto& [key, member] : value.items()) {
+      object.set(key, false);
+      *const_cast<mustache::data*>(object.get(key)) = to_data(member);
+    }
     return object;
   }
   if (value.is_array()) {
-    mustache::list list;
-    list.reserve(value.size());
-    for (const nlohmann::json& element : value) list.push_back(to_data(element));
+    mustache::data list(mustache::data::type::list);
+    auto& elements = const_cast<mustache::list&>(list.list_value());
+    elements.reserve(value.size());
+    for (const nlohmann::json& element : value) elements.push_back(to_data(element));
     return list;
   }
   if (value.is_number()) return value.dump();

@@ -115,8 +115,8 @@ std::string explain_as_html(const mir::Program& program) {
                                               {"source", mir::print(program)},
                                               {"cfg", draws_cfg ? svgs[0] : ""},
                                               {"blocks", blocks},
-                                              {"steps", steps},
-                                              {"drawings", drawings}});
+                                              {"steps", std::move(steps)},
+                                              {"drawings", std::move(drawings)}});
 }
 
 }  // namespace borrowfuzz::pcg
