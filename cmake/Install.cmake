@@ -10,7 +10,7 @@ if(TARGET borrowfuzz-coverage)
   install(TARGETS borrowfuzz-coverage COMPONENT runtime OPTIONAL)
 endif()
 install(FILES README.md TYPE DOC COMPONENT runtime)
-install(DIRECTORY docs deploy TYPE DOC COMPONENT runtime OPTIONAL)
+install(DIRECTORY docs deploy examples TYPE DOC COMPONENT runtime USE_SOURCE_PERMISSIONS)
 install(DIRECTORY corpus/cases DESTINATION ${CMAKE_INSTALL_DATADIR}/borrowfuzz COMPONENT runtime)
 
 # Installs what `borrowfuzz ARGN` prints, so that it cannot fall behind the options.

@@ -61,8 +61,6 @@ inline Option fault_option(std::vector<std::string>& names) {
 // than the default is added to it.
 void print_next_step(std::string_view arguments, std::string_view database = kDefaultDatabase);
 
-using borrowfuzz::shell_quoted;
-
 // The whole program: parses the arguments, runs a command and returns the exit status.
 int run_command_line(int argc, char** argv);
 

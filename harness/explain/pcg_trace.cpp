@@ -101,12 +101,12 @@ class Tracer final : public Observer {
       if (detail_ == TraceDetail::WholeStates || !is_vacant)
         step.locals.push_back(print_.local(state, root));
     }
-    constexpr std::array kBlocks{"", "shared", "reserved", "mut"};
+
     for (size_t i = 0; i < state.graph.edges().size(); ++i) {
       const Edge& edge = state.graph.edges()[i];
       const bool always = std::ranges::equal(state.graph.condition(i), state.graph.here());
       step.edges.push_back({print_.node(edge.source), print_.node(edge.target),
-                            std::string(name(edge.kind)), kBlocks[static_cast<size_t>(edge.blocks)],
+                            std::string(name(edge.kind)), std::string(name(edge.blocks)),
                             always ? "" : print_.condition(state.graph.condition(i))});
     }
   }

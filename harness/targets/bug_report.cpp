@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "core/support/input_error.h"
-#include "harness/cli/command.h"
+#include "harness/support/shell_words.h"
 #include "harness/targets/outside_program.h"
 #include "harness/targets/verdict_checks.h"
 #include "harness/workers/death.h"
@@ -19,6 +19,15 @@ std::string fenced(std::string_view language, std::string text) {
   std::string fence = "```";
   while (text.find(fence) != std::string::npos) fence += '`';
   return fmt::format("{0}{1}\n{2}{0}\n", fence, language, text);
+}
+
+std::string command_line(const BugReport& report) {
+  std::string command;
+  for (const auto& [name, value] : report.environment)
+    command += name + "=" + shell_quoted(value) + " ";
+  for (const std::string& word : report.command) command += shell_quoted(word) + " ";
+  command.pop_back();
+  return command;
 }
 
 }  // namespace
@@ -37,17 +46,21 @@ void state_violation(const Violation& violation, BugReport& report) {
 }
 
 std::string to_markdown(const BugReport& report) {
-  std::string command;
-  for (const auto& [name, value] : report.environment)
-    command += name + "=" + cli::shell_quoted(value) + " ";
-  for (const std::string& word : report.command) command += cli::shell_quoted(word) + " ";
-  command.pop_back();
   std::string text = fmt::format(
       "## {}\n\n{}\n## Command\n\n{}\n## Expected\n\n{}\n\n## Seen\n\n{}", report.file_name,
       fenced(report.file_name.ends_with(".rs") ? "rust" : "text", report.source),
-      fenced("sh", command), report.expected, fenced("text", report.seen));
+      fenced("sh", command_line(report)), report.expected, fenced("text", report.seen));
   if (!report.output.empty()) text += "\n## Output\n\n" + fenced("text", report.output);
   return text + "\n## Version\n\n" + fenced("text", report.version);
+}
+
+std::string to_text(const BugReport& report) {
+  std::string text;
+  if (!report.case_text.empty())
+    text = fmt::format("As {}:\n\n{}\n", report.file_name, report.source);
+  text += fmt::format("Command:  {}\nExpected: {}\n", command_line(report), report.expected);
+  if (!report.output.empty()) text += "Output:\n" + report.output;
+  return text;
 }
 
 void write_bug_report(const BugReport& report, const std::filesystem::path& folder) {

@@ -25,6 +25,8 @@ struct BugReport {
 void state_violation(const Violation& violation, BugReport& report);
 
 std::string to_markdown(const BugReport& report);
+// What `repro` has not already printed, for a terminal.
+std::string to_text(const BugReport& report);
 // The source, the .mir case and README.md. Throws InputError if one cannot be written.
 void write_bug_report(const BugReport& report, const std::filesystem::path& folder);
 

@@ -11,7 +11,7 @@ class FunctionTarget : public Target {
   bool takes(const Subject& subject) const final { return subject.extension == ".mir"; }
 
   std::string explain(Case& tested, const Violation& violation) final {
-    return to_markdown(report(tested, violation));
+    return to_text(report(tested, violation));
   }
 
   void export_report(Case& tested, const Violation& violation,
