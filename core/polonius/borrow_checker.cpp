@@ -42,8 +42,8 @@ bool BorrowChecker::check(const mir::Program& program, Rules rules) {
 bool BorrowChecker::check_variant(const mir::Program& program, const BorrowChecker& original) {
   Workspace& own = *workspace_;
   own.result_regions = original.workspace_->result_regions;
-  return solve(program, own.derivation.derive(program, own.result_regions, Rules::Sound),
-               Rules::Sound);
+  own.error = own.derivation.derive(program, own.result_regions, Rules::Sound);
+  return !own.error && solve(program, {}, Rules::Sound);
 }
 
 bool BorrowChecker::solve(const mir::Program& program, const Error& so_far, Rules rules) {

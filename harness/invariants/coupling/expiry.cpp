@@ -19,7 +19,9 @@ using polonius::Pair;
 
 class ExpiryInvariant final : public CouplingInvariant {
  public:
-  bool watches_statements() const override { return true; }
+  bool watches_phase(pcg::Phase phase) const override {
+    return phase == pcg::Phase::PreOperands || phase == pcg::Phase::PostMain;
+  }
 
   void started(mir::BlockId block, const pcg::State& state) override {
     const auto edges = state.graph.edges();

@@ -14,7 +14,7 @@ namespace {
 
 class ActionReplay final : public Invariant {
  public:
-  bool watches_statements() const override { return true; }
+  bool watches_phase(Phase /*phase*/) const override { return true; }
 
   void started(mir::BlockId /*block*/, const State& state) override { load(state); }
 

@@ -25,7 +25,7 @@ struct Link {
 
 class CallShape final : public Invariant {
  public:
-  bool watches_statements() const override { return true; }
+  bool watches_phase(Phase phase) const override { return phase == Phase::PostMain; }
 
   void started(mir::BlockId block, const State& /*state*/) override {
     call_ = &function().body().blocks[block].terminator;
@@ -34,7 +34,7 @@ class CallShape final : public Invariant {
 
   void stepped(Point point, const Effects& /*effects*/, Actions /*actions*/,
                const State& state) override {
-    if (point.location != at_ || point.phase != Phase::PostMain) return;
+    if (point.location != at_) return;
     count();
     read_signature();
     expect_links();

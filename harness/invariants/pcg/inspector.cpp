@@ -32,6 +32,10 @@ Inspector::Inspector(uint32_t selection) {
     Invariant& invariant = *invariants_.emplace_back(kMakers[index]());
     invariant.attach(inspection_, kInvariantNames[index], index);
     if (invariant.watches_statements()) statement_watchers_.push_back(&invariant);
+    for (size_t phase = 0; phase < phase_watchers_.size(); ++phase) {
+      if (invariant.watches_phase(static_cast<Phase>(phase)))
+        phase_watchers_[phase].push_back(&invariant);
+    }
   }
 }
 
@@ -146,7 +150,7 @@ void Inspector::stepped(Point point, const Effects& effects, Actions actions, co
   inspection_.where.kind = Where::Kind::Step;
   inspection_.where.point = point;
   give_feedback(static_cast<uint32_t>(point.phase), actions);
-  for (Invariant* invariant : statement_watchers_)
+  for (Invariant* invariant : phase_watchers_[static_cast<size_t>(point.phase)])
     invariant->stepped(point, effects, actions, state);
 }
 

@@ -48,6 +48,7 @@ class Inspector : private Observer {
   Inspection inspection_;
   std::vector<std::unique_ptr<Invariant>> invariants_;
   std::vector<Invariant*> statement_watchers_;
+  std::array<std::vector<Invariant*>, 4> phase_watchers_;
 
   generators::StateGenerator state_generator_{analysis_.function()};
   Join join_{analysis_.function().tree, analysis_.function().cfg};

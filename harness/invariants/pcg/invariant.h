@@ -54,8 +54,9 @@ class Invariant : public Observer {
     index_ = index;
   }
 
-  // Whether to call `reached` and `stepped`, which are most of the calls.
+  // Whether to call `reached`, and `stepped` for a phase. Those are most of the calls.
   virtual bool watches_statements() const { return false; }
+  virtual bool watches_phase(Phase /*phase*/) const { return false; }
   // Called instead of all the others, for a program that the borrow checker rejects.
   virtual void rejected(const mir::Program& /*program*/) {}
   // Called with states that were drawn directly, and their join.

@@ -15,7 +15,7 @@ namespace {
 
 class PathConditions final : public Invariant {
  public:
-  bool watches_statements() const override { return true; }
+  bool watches_phase(Phase /*phase*/) const override { return true; }
 
   void began(const Function& analysed, const State& state) override {
     walks_.resize(sample_count());

@@ -17,7 +17,7 @@ using enum Capability;
 
 class WellFormed final : public Invariant {
  public:
-  bool watches_statements() const override { return true; }
+  bool watches_phase(Phase /*phase*/) const override { return true; }
 
   void began(const Function& /*function*/, const State& state) override { check_whole(state); }
 
