@@ -55,7 +55,7 @@ void Initialisation::apply(const PlaceTree& tree, Effect effect) {
   if (effect.access == Access::StorageLive || effect.access == Access::Assign)
     set_storage(Storage::Allocated);
   if (effect.access == Access::StorageDead) set_storage(Storage::Unallocated);
-  if (effect.access == Access::StorageLive || !tree[place].movable) return;
+  if (!tree[place].movable) return;
   for (TreeId part = place; part < tree[place].end; ++part) {
     current_[part] = (current_[part] & kStorage) | (effect.access == Access::Assign ? 0 : kMoved);
   }

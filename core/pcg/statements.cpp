@@ -52,8 +52,13 @@ void Statements::use_operand(Effect operand) {
 }
 
 void Statements::obtain_main(Effect main) {
-  if (main.access == Access::Nothing || main.access == Access::StorageLive) return;
+  if (main.access == Access::Nothing) return;
   const TreeId place = function_.tree.of(main.place);
+  // StorageLive first frees a local that may still be allocated.
+  if (main.access == Access::StorageLive) {
+    if (editor_[place].storage == Storage::Unallocated) return;
+    main.access = Access::StorageDead;
+  }
   const TreeId root = function_.tree[place].root;
   // The borrow checker does not look at storage, and lets a write start it.
   if (main.access == Access::Assign && editor_[root].storage != Storage::Allocated) {
@@ -73,12 +78,10 @@ void Statements::apply_main(Effect main) {
       editor_.apply(ActionKind::Initialise, place);
       break;
     case Access::StorageLive:
-      if (editor_[place].storage == Storage::Either) editor_.unsettle(place);
-      if (editor_[place].storage != Storage::Allocated) editor_.apply(ActionKind::Allocate, place);
-      break;
     case Access::StorageDead:
       if (editor_[place].storage != Storage::Unallocated)
         editor_.apply(ActionKind::Deallocate, place);
+      if (main.access == Access::StorageLive) editor_.apply(ActionKind::Allocate, place);
       break;
     default:
       editor_.limit(place, contract(main.access).post);

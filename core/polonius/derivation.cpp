@@ -72,9 +72,14 @@ void Derivation::statement(const mir::Statement& statement) {
     return;
   }
   facts_.defined.push_back({mid(), program_->body.places[statement.place].local});
-  if (statement.kind == mir::StatementKind::StorageLive)
-    return moves_.start_storage(mid(), statement.place);
-  moves_.end_storage(mid(), statement.place);
+  if (statement.kind == mir::StatementKind::StorageDead) {
+    moves_.end_storage(mid(), statement.place);
+  } else if (rules_ == Rules::Sound) {
+    // StorageLive frees a local that is still allocated.
+    moves_.restart_storage(mid(), statement.place);
+  } else {
+    return;
+  }
   loans_.overwrite(mid(), statement.place);
   if (!faults::storage_dead_is_no_write) loans_.write(start_, statement.place, Reach::Shallow);
 }
@@ -104,6 +109,8 @@ void Derivation::terminator(const mir::Terminator& terminator, RunId run) {
     case mir::TerminatorKind::Return:
       facts_.used.push_back({mid(), mir::kReturnLocal});
       moves_.return_value(mid());
+      if (rules_ == Rules::Sound)
+        loans_.write(start_, program_->body.locals[mir::kReturnLocal].place, Reach::Deep);
       [[fallthrough]];
     case mir::TerminatorKind::Resume:
       loans_.leave_function(start_);

@@ -126,11 +126,6 @@ void Moves::drop(Point at, mir::PlaceId place) {
   if (!faults::drop_keeps_value) change(at, Effect::Empty, place);
 }
 
-void Moves::start_storage(Point at, mir::PlaceId place) {
-  // For liveness this defines the local, so a value that it kept would hold no loans.
-  if (rules_ == Rules::Sound) change(at, Effect::Empty, place);
-}
-
 void Moves::end_storage(Point at, mir::PlaceId place) {
   facts_->moved.push_back({at, places_[place].path});
   change(at, Effect::Empty, place);

@@ -26,7 +26,7 @@ class Moves {
   // The result arrives on the edge to the run's first successor, which starts at `resumed`.
   void assign_result(Point at, mir::PlaceId place, RunId run, Point resumed);
   void drop(Point at, mir::PlaceId place);
-  void start_storage(Point at, mir::PlaceId place);
+  void restart_storage(Point at, mir::PlaceId place) { change(at, Effect::Empty, place); }
   void end_storage(Point at, mir::PlaceId place);
   void return_value(Point at);
 

@@ -29,6 +29,8 @@ Value Caller::make_reference(const mir::TypeUse& type, uint32_t depth) {
 }
 
 void Caller::regain_control(bool with_result) {
+  // The result is moved out.
+  if (with_result) memory_.access({mir::kReturnLocal}, Access::Write, Extent::Reachable);
   for (NodeId local = 0; local < body_->locals.size(); ++local) {
     memory_.access({local}, Access::Free, Extent::Inline);
   }

@@ -192,7 +192,9 @@ void Evaluator::borrow(mir::PlaceId destination, const mir::Rvalue& rvalue) {
 }
 
 void Evaluator::execute(const mir::Statement& statement) {
-  if (statement.kind == mir::StatementKind::StorageDead) {
+  // A second StorageLive frees the local first.
+  if (statement.kind == mir::StatementKind::StorageDead ||
+      statement.kind == mir::StatementKind::StorageLive) {
     const NodeId local = program_->body.places[statement.place].local;
     memory_.access({local}, Access::Free, Extent::Inline);
     memory_.take(local);
