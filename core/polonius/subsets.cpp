@@ -167,7 +167,7 @@ void Subsets::call(Point at, const mir::Terminator& call) {
   instantiate({.generics = callee.generics,
                .inputs = inputs,
                .bounds = bounds,
-               .is_cast = callee.kind == mir::CalleeKind::PointerCast,
+               .kind = callee.kind,
                .output = &callee.result},
               call.operands, call.place);
 }
@@ -205,12 +205,13 @@ void Subsets::instantiate(const Scheme& scheme, const mir::Operands& operands,
   }
 
   std::span<const mir::Region> rest = instance_;
-  const auto pass = [&](mir::PlaceId place, bool is_input) {
+  const auto pass = [&](mir::PlaceId place, bool is_input, bool is_output) {
     const mir::TypeId type = program_->type_of(place);
     const auto regions = program_->body.places.regions(place);
     const auto actual = [&](uint32_t i) { return origin_in_rows(regions[i]); };
     const auto formal = [&](uint32_t i) { return scratch(rest[i]); };
-    is_input ? relate(type, actual, formal) : relate(type, formal, actual);
+    if (is_input) relate(type, actual, formal);
+    if (is_output) relate(type, formal, actual);
     if (scheme.output != nullptr) {
       types.for_each_implied_bound(type, rest, [&](mir::Bound bound) {
         if (!bound.on_type) add(scratch(bound.longer), scratch(bound.shorter));
@@ -219,14 +220,18 @@ void Subsets::instantiate(const Scheme& scheme, const mir::Operands& operands,
     rest = rest.subspan(regions.size());
   };
   for (const mir::Operand& operand : operands) {
-    if (operand.kind != mir::OperandKind::Constant) pass(operand.place, true);
+    // A pointer is called at its own type, not at a supertype.
+    const bool is_called =
+        scheme.kind == mir::CalleeKind::PointerCall && &operand == operands.data();
+    if (operand.kind != mir::OperandKind::Constant) pass(operand.place, true, is_called);
   }
-  pass(destination, false);
+  pass(destination, false, true);
   for (const mir::Bound bound : scheme.bounds) {
     const mir::Region first = bound.on_type ? first_of_argument[bound.longer] : bound.longer;
     const mir::Region end = bound.on_type ? first_of_argument[bound.longer + 1] : first + 1;
     for (mir::Region region = first; region < end; ++region) {
-      if (scheme.is_cast && bound.shorter == mir::kStaticRegion && forced_static_.empty()) {
+      if (scheme.kind == mir::CalleeKind::PointerCast && bound.shorter == mir::kStaticRegion &&
+          forced_static_.empty()) {
         joined_.add(in_joined(scratch(region)), any_lifetime_);
         needs_any_lifetime_ = true;
       } else {

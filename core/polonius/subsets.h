@@ -50,7 +50,7 @@ class Subsets {
     const mir::Generics& generics;
     std::span<const mir::TypeUse* const> inputs;
     std::span<const mir::Bound> bounds;
-    bool is_cast = false;
+    mir::CalleeKind kind = mir::CalleeKind::Declared;
     const mir::TypeUse* output;  // null for a constructor: the declared type with all its generics
   };
 
