@@ -4,6 +4,7 @@
 
 #include "generators/reducer.h"
 #include "harness/campaign/recorder.h"
+#include "harness/campaign/replay.h"
 #include "harness/subjects/registry.h"
 
 namespace borrowfuzz {
@@ -110,7 +111,7 @@ class FindingReducer {
   }
 
   const Judge& judge_;
-  const CaseLimits& limits_;
+  const CaseLimits limits_;
   const db::FindingKey& finding_;
   const db::StoredCase& original_;
   const Seconds time_;
@@ -126,7 +127,9 @@ Job reduction_job(const Judge& judge, const CheckOptions& options, const db::Fin
                   const std::function<void(db::StoredCase)>& done) {
   const auto work = [=](Channel channel) {
     plant_faults(options.faults);
-    FindingReducer(judge, options.limits, finding, original, time, channel).run();
+    FindingReducer(judge, limits_for(original.text, options.limits), finding, original, time,
+                   channel)
+        .run();
   };
   const auto receive = [done](std::string_view message) {
     done(decode<db::Sighting>(message).cases.front());

@@ -56,6 +56,15 @@ void require_finished(bool finished) {
 
 }  // namespace
 
+// About 1,000 statements, which take a tenth of a campaign's time limit.
+bool is_large(std::string_view text) { return text.size() > 50'000; }
+
+CaseLimits limits_for(std::string_view text, const CaseLimits& usual) {
+  if (!is_large(text)) return usual;
+  return {std::max(usual.time, kLimitsForFiles.time),
+          std::max(usual.megabytes, kLimitsForFiles.megabytes)};
+}
+
 std::vector<std::optional<Outcome>> check_cases(const Judge& judge,
                                                 std::span<const std::unique_ptr<Case>> cases,
                                                 const CheckOptions& options, Depth depth) {
@@ -92,7 +101,11 @@ std::vector<Replayed> replay(const Judge& judge, std::span<const std::string> te
   for (size_t next = 0; next < texts.size() && !stop_requested();) {
     std::vector<std::unique_ptr<Case>> cases;
     std::vector<size_t> positions;
-    for (; next < texts.size() && cases.size() < kCasesInMemory; ++next) {
+    CheckOptions fitted = options;
+    fitted.limits = limits_for(texts[next], options.limits);
+    for (const bool large = is_large(texts[next]);
+         next < texts.size() && cases.size() < kCasesInMemory && is_large(texts[next]) == large;
+         ++next) {
       try {
         cases.push_back(read_case(*judge.subject, texts[next]));
         positions.push_back(next);
@@ -100,7 +113,7 @@ std::vector<Replayed> replay(const Judge& judge, std::span<const std::string> te
         results[next].unreadable = error.in_file("stored case").what();
       }
     }
-    std::vector<std::optional<Outcome>> outcomes = check_cases(judge, cases, options);
+    std::vector<std::optional<Outcome>> outcomes = check_cases(judge, cases, fitted);
     for (size_t i = 0; i < cases.size(); ++i)
       results[positions[i]].outcome = std::move(outcomes[i]);
   }

@@ -13,6 +13,10 @@ namespace borrowfuzz {
 // For cases that people wrote, which may be far larger than a campaign's.
 inline constexpr CaseLimits kLimitsForFiles{Seconds(120 * kSlowdown), 8192};
 
+// A stored case may have come from a file or a package, and be too large for a campaign's limits.
+bool is_large(std::string_view text);
+CaseLimits limits_for(std::string_view text, const CaseLimits& usual);
+
 // Checks each case in workers. A crash, hang or memory overrun is a violation in that
 // case's outcome. A case has no outcome only if a signal asked to stop first.
 std::vector<std::optional<Outcome>> check_cases(const Judge& judge,

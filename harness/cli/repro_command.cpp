@@ -87,6 +87,7 @@ class Repro : public Command {
     const db::StoredCase& stored = first_ ? cases.first : cases.smallest;
     CheckOptions stored_options = from_setup(stored.setup);
     if (no_faults_) stored_options.faults.clear();
+    stored_options.limits = limits_for(stored.text, stored_options.limits);
     options_ = flags_.resolve(stored_options);
     judge_ = {&subject_named(finding_->key.subject), finding_->key.target};
     try {

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
@@ -7,6 +8,7 @@
 #include "harness/subjects/registry.h"
 #include "harness/support/scratch_folder.h"
 #include "harness/support/text_file.h"
+#include "harness/workers/containment.h"
 #include "tests/harness/product/product.h"
 
 namespace borrowfuzz {
@@ -17,6 +19,24 @@ using nlohmann::json;
 TEST(RegressionCases, AllPass) {
   const ProgramResult checked = run_borrowfuzz({"check", "corpus/cases"});
   EXPECT_TRUE(checked.ok()) << checked.out << checked.err;
+}
+
+TEST(RegressionCases, ALargeOneIsNotHeldToACampaignsLimits) {
+  const ScratchFolder folder;
+  std::string lets, reborrows;
+  for (int i = 2; i < 2000; ++i) {
+    lets += fmt::format("let _{}: &mut i32;\n", i);
+    reborrows += fmt::format("_{} = &mut (*_{});\n", i, i - 1);
+  }
+  write_text_file(folder.path() / "large.mir",
+                  "fn f(_1: &mut i32) {" + lets + "bb0: {" + reborrows + "return; } }");
+  write_text_file(folder.path() / "borrowfuzz.toml", "[nightly]\nregression_cases = ['large.mir']");
+  const ProgramResult night =
+      run_borrowfuzz({"nightly", "--subject", "pcg", "--engine", "property", "--cases", "1",
+                      "--seed", "1", "--case-time", fmt::format("{}ms", 50 * kSlowdown)},
+                     folder.path());
+  EXPECT_THAT(night.out, testing::HasSubstr("pcg, replay: 1 case"));
+  EXPECT_TRUE(night.ok()) << night.out << night.err;
 }
 
 TEST(Subjects, EachIsKnownByItsCaseSeeds) {
