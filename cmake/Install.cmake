@@ -9,7 +9,7 @@ if(TARGET borrowfuzz-coverage)
   # Optional because `./x run` does not build it. The program warns when it is missing.
   install(TARGETS borrowfuzz-coverage COMPONENT runtime OPTIONAL)
 endif()
-install(FILES README.md TYPE DOC COMPONENT runtime)
+install(FILES README.md CHANGELOG.md TYPE DOC COMPONENT runtime)
 install(DIRECTORY docs deploy examples TYPE DOC COMPONENT runtime USE_SOURCE_PERMISSIONS)
 install(DIRECTORY corpus/cases DESTINATION ${CMAKE_INSTALL_DATADIR}/borrowfuzz COMPONENT runtime)
 

@@ -11,11 +11,11 @@ add_custom_target(programs DEPENDS borrowfuzz)
 
 include(${PROJECT_SOURCE_DIR}/cmake/LibFuzzer.cmake)
 set_source_files_properties(
-  coverage/coverage.cpp coverage/libfuzzer.cpp coverage/prune.cpp
+  campaign/coverage/coverage.cpp campaign/coverage/libfuzzer.cpp campaign/coverage/prune.cpp
   PROPERTIES COMPILE_DEFINITIONS BORROWFUZZ_HAS_LIBFUZZER=$<BOOL:${BORROWFUZZ_LIBFUZZER}>)
 if(BORROWFUZZ_LIBFUZZER)
   target_link_libraries(borrowfuzz_harness PRIVATE ${BORROWFUZZ_LIBFUZZER})
-  add_executable(borrowfuzz-coverage coverage/main.cpp)
+  add_executable(borrowfuzz-coverage campaign/coverage/main.cpp)
   target_link_libraries(borrowfuzz-coverage PRIVATE borrowfuzz_counted_core borrowfuzz_harness)
   add_dependencies(programs borrowfuzz-coverage)
 endif()

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include "core/support/suggest.h"
+#include "harness/campaign/coverage/coverage.h"
 #include "harness/campaign/supervisor.h"
-#include "harness/coverage/coverage.h"
 #include "harness/subjects/registry.h"
 #include "harness/support/log.h"
 #include "harness/workers/process.h"

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "harness/campaign/coverage/coverage.h"
 #include "harness/campaign/property_engine.h"
-#include "harness/coverage/coverage.h"
 #include "harness/subjects/registry.h"
 #include "harness/support/log.h"
 #include "harness/workers/process.h"

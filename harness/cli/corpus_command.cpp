@@ -2,9 +2,9 @@
 #include <nlohmann/json.hpp>
 
 #include "core/support/suggest.h"
+#include "harness/campaign/coverage/coverage.h"
 #include "harness/cli/case_files.h"
 #include "harness/cli/command.h"
-#include "harness/coverage/coverage.h"
 #include "harness/subjects/registry.h"
 #include "reports/json.h"
 

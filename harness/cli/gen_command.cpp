@@ -5,6 +5,7 @@
 #include "core/support/suggest.h"
 #include "harness/campaign/case_seed.h"
 #include "harness/cli/command.h"
+#include "harness/settings/target_settings.h"
 #include "harness/subjects/registry.h"
 #include "harness/support/log.h"
 #include "harness/targets/emit/case_file.h"
@@ -32,8 +33,7 @@ class Gen : public Command {
     if (count_ > kMaxCount)
       throw InputError(fmt::format("--count: choose at most {}", with_commas(kMaxCount)));
     std::vector<std::string_view> forms{subject.extension.substr(1)};
-    if (forms.front() == emit::kFormNames.front())
-      forms.assign(emit::kFormNames.begin(), emit::kFormNames.end());
+    if (forms.front() == kFormNames.front()) forms.assign(kFormNames.begin(), kFormNames.end());
     if (form_.empty()) form_ = forms.front();
     if (std::ranges::count(forms, form_) == 0) throw unknown_name("form", form_, forms);
 

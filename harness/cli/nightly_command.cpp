@@ -7,11 +7,11 @@
 
 #include "core/support/input_error.h"
 #include "core/support/suggest.h"
+#include "harness/campaign/coverage/coverage.h"
 #include "harness/campaign/summary.h"
 #include "harness/cli/campaign_flags.h"
 #include "harness/cli/case_files.h"
 #include "harness/cli/site_options.h"
-#include "harness/coverage/coverage.h"
 #include "harness/nightly/hooks.h"
 #include "harness/nightly/night.h"
 #include "harness/nightly/slurm.h"

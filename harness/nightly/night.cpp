@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "harness/campaign/coverage/coverage.h"
 #include "harness/campaign/reduction.h"
-#include "harness/coverage/coverage.h"
 #include "harness/nightly/packages.h"
 #include "harness/nightly/recheck.h"
 #include "harness/support/log.h"

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "harness/import/options.h"
+#include "harness/settings/target_settings.h"
 #include "harness/support/quantities.h"
-#include "harness/targets/target_settings.h"
 
 namespace borrowfuzz {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "harness/settings/target_settings.h"
 #include "harness/subjects/outcome.h"
-#include "harness/targets/target_settings.h"
 #include "reports/process.h"
 
 namespace borrowfuzz {

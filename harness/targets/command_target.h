@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
+#include "harness/settings/target_settings.h"
 #include "harness/targets/target.h"
-#include "harness/targets/target_settings.h"
 
 namespace borrowfuzz {
 

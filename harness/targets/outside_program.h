@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "harness/settings/target_settings.h"
 #include "harness/subjects/outcome.h"
-#include "harness/targets/target_settings.h"
 #include "reports/process.h"
 
 // Running a target's program, and naming the way in which it failed.

@@ -15,16 +15,13 @@ std::unique_ptr<Target> open_target(std::string_view name, const TargetOptions& 
        {"rustc-next", rustc::Checker::Next},
        {"rustc-legacy", rustc::Checker::Legacy}}};
   const Settings settings = load_settings(options.settings);
-  std::vector<std::string_view> known{"builtin"};
   for (const auto& [own_name, checker] : kCheckers) {
     if (own_name == name) return rustc::open_rustc(options.rustc, checker, settings.rustc);
-    known.push_back(own_name);
   }
-  for (const auto& [own_name, command] : settings.targets) {
-    if (own_name == name) return open_command(own_name, command, settings.folder);
-    known.push_back(own_name);
-  }
-  throw unknown_name("target", name, known);
+  const auto declared = settings.targets.find(name);
+  if (declared == settings.targets.end())
+    throw unknown_name("target", name, settings.target_names());
+  return open_command(declared->first, declared->second, settings.folder);
 }
 
 }  // namespace borrowfuzz

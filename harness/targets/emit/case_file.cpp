@@ -1,6 +1,7 @@
 #include "harness/targets/emit/case_file.h"
 
 #include "core/mir/text.h"
+#include "harness/settings/target_settings.h"
 #include "harness/subjects/mir_case.h"
 #include "harness/targets/emit/source_file.h"
 

@@ -14,8 +14,7 @@
 
 namespace borrowfuzz::emit {
 
-inline constexpr std::array<std::string_view, 3> kFormNames = {"mir", "custom-mir", "rust"};
-// Nothing for "mir", which needs no translation.
+// Of kFormNames. Nothing for "mir", which needs no translation.
 std::optional<Form> form_named(std::string_view name);
 
 // Null if the case is not a function.

@@ -3,9 +3,9 @@
 #include <memory>
 #include <string>
 
+#include "harness/settings/target_settings.h"
 #include "harness/targets/rustc/compiler.h"
 #include "harness/targets/target.h"
-#include "harness/targets/target_settings.h"
 
 namespace borrowfuzz::rustc {
 

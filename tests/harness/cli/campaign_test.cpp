@@ -4,7 +4,7 @@
 #include <sys/resource.h>
 
 #include "db/database.h"
-#include "harness/coverage/coverage.h"
+#include "harness/campaign/coverage/coverage.h"
 #include "tests/harness/cli/cli_fixture.h"
 
 namespace borrowfuzz {

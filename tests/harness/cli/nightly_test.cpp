@@ -5,7 +5,7 @@
 #include <SQLiteCpp/Database.h>
 
 #include "db/database.h"
-#include "harness/coverage/coverage.h"
+#include "harness/campaign/coverage/coverage.h"
 #include "harness/support/text_file.h"
 #include "tests/harness/cli/cli_fixture.h"
 

@@ -4,7 +4,7 @@
 
 #include "corpus/corpus.h"
 #include "harness/campaign/case_seed.h"
-#include "harness/coverage/coverage.h"
+#include "harness/campaign/coverage/coverage.h"
 #include "harness/subjects/registry.h"
 #include "harness/support/scratch_folder.h"
 #include "harness/support/text_file.h"

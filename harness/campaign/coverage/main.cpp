@@ -1,3 +1,3 @@
-#include "harness/coverage/coverage.h"
+#include "harness/campaign/coverage/coverage.h"
 
 int main(int argc, char** argv) { return borrowfuzz::coverage_program(argc, argv); }

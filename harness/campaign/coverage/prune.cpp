@@ -1,7 +1,7 @@
 #include "core/support/input_error.h"
 #include "corpus/corpus.h"
-#include "harness/coverage/counters.h"
-#include "harness/coverage/engine.h"
+#include "harness/campaign/coverage/counters.h"
+#include "harness/campaign/coverage/engine.h"
 #include "harness/support/text_file.h"
 
 namespace borrowfuzz {

@@ -1,11 +1,11 @@
-#include "harness/coverage/coverage.h"
+#include "harness/campaign/coverage/coverage.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include "core/support/input_error.h"
-#include "harness/coverage/engine.h"
+#include "harness/campaign/coverage/engine.h"
 #include "harness/subjects/registry.h"
 #include "harness/support/log.h"
 #include "harness/workers/process.h"

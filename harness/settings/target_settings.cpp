@@ -1,11 +1,10 @@
-#include "harness/targets/target_settings.h"
+#include "harness/settings/target_settings.h"
 
 #include <algorithm>
 
 #include "core/support/input_error.h"
 #include "core/support/suggest.h"
 #include "harness/settings/table.h"
-#include "harness/targets/emit/case_file.h"
 
 namespace borrowfuzz {
 namespace {
@@ -51,7 +50,7 @@ CommandSettings read_command_settings(const std::string& name, const settings::T
                     {"unsupported_text", &target.unsupported.text},
                     {"must_agree", &target.must_agree}});
   if (target.command.empty()) throw InputError(table.line("command"), "command needs a program");
-  require_one_of(table, "form", target.form, {emit::kFormNames.begin(), emit::kFormNames.end()});
+  require_one_of(table, "form", target.form, {kFormNames.begin(), kFormNames.end()});
   require_one_of(table, "verdict", target.verdict, {"status", "json"});
   return target;
 }

@@ -1,7 +1,7 @@
 // libFuzzer chooses which case of the corpus to work on, and which results to keep. Its inputs are
 // the texts of cases, and it never changes their bytes: Case::mutate changes their structure.
 
-#include "harness/coverage/engine.h"
+#include "harness/campaign/coverage/engine.h"
 
 #if BORROWFUZZ_HAS_LIBFUZZER
 
@@ -12,7 +12,7 @@
 #include "core/support/input_error.h"
 #include "corpus/corpus.h"
 #include "harness/campaign/case_seed.h"
-#include "harness/coverage/counters.h"
+#include "harness/campaign/coverage/counters.h"
 #include "harness/workers/process.h"
 
 extern "C" int LLVMFuzzerRunDriver(int* argc, char*** argv,

@@ -1,4 +1,4 @@
-#include "harness/coverage/counters.h"
+#include "harness/campaign/coverage/counters.h"
 
 #include <algorithm>
 #include <cstring>

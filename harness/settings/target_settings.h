@@ -18,6 +18,9 @@ class Table;
 inline constexpr std::array<std::string_view, 4> kOwnTargets{"builtin", "rustc-nll", "rustc-next",
                                                              "rustc-legacy"};
 
+// How a function can be written for a target.
+inline constexpr std::array<std::string_view, 3> kFormNames = {"mir", "custom-mir", "rust"};
+
 // For one run of an outside program on one case.
 struct ProgramLimits {
   Seconds time{10};
