@@ -256,6 +256,10 @@ void Flows::assign(const mir::Statement& statement) {
 void Flows::drop(mir::PlaceId place) {
   const auto regions = function_.body().places.regions(place);
   const auto positions = function_.program().types.positions(function_.program().type_of(place));
+  const auto pass = [&](Projection source, Projection holder) {
+    read_projection(source, false);
+    store_in_lenders(past(source), holder, EdgeKind::Store);
+  };
   for (size_t to = 0; to < regions.size(); ++to) {
     if (!positions[to].dropped || !is_nested(positions[to])) continue;
     const Projection holder = function_.nodes.of(regions[to]);
@@ -266,9 +270,9 @@ void Flows::drop(mir::PlaceId place) {
                                                location_)) {
         continue;
       }
-      read_projection(source, false);
-      store_in_lenders(past(source), holder, EdgeKind::Store);
+      pass(source, holder);
     }
+    if (function_.has_static_fields()) pass(function_.nodes.forever(), holder);
   }
   commit();
 }
