@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <array>
+#include <tuple>
 
 #include "harness/explain/pcg_explain.h"
 #include "harness/invariants/pcg/inspector.h"
@@ -21,6 +23,18 @@ class PcgCase final : public MirCase {
     thread_local pcg::Inspector inspector;
     const bool accepted = judge(checker, depth, outcome);
     inspector.inspect(program(), checker, accepted, depth, outcome);
+    if (depth == Depth::Sampled || outcome.violations.empty()) return;
+    // A violation hides those after it, and what a campaign saw must show again.
+    Outcome sampled;
+    inspector.inspect(program(), checker, accepted, Depth::Sampled, sampled);
+    for (Violation& violation : sampled.violations) {
+      const auto same_finding = [&](const Violation& known) {
+        return std::tie(known.invariant, known.rule, known.shape) ==
+               std::tie(violation.invariant, violation.rule, violation.shape);
+      };
+      if (std::ranges::none_of(outcome.violations, same_finding))
+        outcome.violations.push_back(std::move(violation));
+    }
   }
 
   std::string explain(ExplainFormat format) override {
