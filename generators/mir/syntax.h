@@ -110,10 +110,13 @@ inline bool is_storage(const mir::Statement& statement) {
 // An `impl` result needs an assignment, from which to infer the type that it hides.
 inline void forget_unassigned_opaque(mir::Body& body) {
   if (!body.opaque) return;
+  const mir::PlaceId result = body.locals[mir::kReturnLocal].place;
   bool is_assigned = false;
-  for_each_instruction(body, [&](const auto& instruction) {
-    is_assigned |= instruction.place == body.locals[mir::kReturnLocal].place;
-  });
+  for (const mir::Block& block : body.blocks) {
+    is_assigned |= block.terminator.place == result;
+    for (const mir::Statement& statement : block.statements)
+      is_assigned |= statement.place == result && !is_storage(statement);
+  }
   if (!is_assigned) body.opaque.reset();
 }
 

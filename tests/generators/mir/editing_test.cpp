@@ -11,6 +11,7 @@
 #include "core/mir/type_check.h"
 #include "core/polonius/borrow_checker.h"
 #include "generators/mir/arbitrary.h"
+#include "generators/mir/editing/rewrite.h"
 #include "generators/mir/features.h"
 #include "generators/mir/mutate.h"
 #include "generators/mir/simplify.h"
@@ -180,6 +181,17 @@ TEST(Mutate, GrowsAnEmptyFunctionIntoEveryShapeAndKeepsItAccepted) {
   for (size_t i = 0; i < kFeatureNames.size(); ++i) {
     EXPECT_TRUE((features >> i) & 1) << kFeatureNames[i];
   }
+}
+
+TEST(Rewrite, AStorageStatementDoesNotKeepAnImplResult) {
+  mir::Program program = mir::parse(R"(
+    fn f(_1: i32) -> impl Sized + use<> {
+      let _0: i32;
+      bb0: { StorageLive(_0); _0 = copy _1; unreachable; }
+    })")[0];
+  program.body.blocks[0].statements.pop_back();
+  rewrite(program);
+  EXPECT_FALSE(mir::type_check(program));
 }
 
 }  // namespace
