@@ -11,7 +11,7 @@ namespace borrowfuzz::polonius {
 
 struct BorrowChecker::Workspace {
   const mir::Program* program = nullptr;
-  mir::Regions result_regions;
+  NamedRegions named;
   Derivation derivation;
   Engine engine;
   Reservations reservations;
@@ -24,30 +24,33 @@ BorrowChecker::~BorrowChecker() = default;
 
 bool BorrowChecker::check(const mir::Program& program, Rules rules) {
   Workspace& own = *workspace_;
-  own.result_regions = program.body.locals[mir::kReturnLocal].type.regions;
+  own.named.clear();
+  for (const mir::Local& local : program.body.locals)
+    own.named.insert(own.named.end(), local.type.regions.begin(), local.type.regions.end());
   if (program.body.opaque) {
-    const Error error = own.derivation.derive(
-        program, mir::Regions(own.result_regions.size(), mir::kInferredRegion), rules);
+    const mir::Regions& written = program.body.locals[mir::kReturnLocal].type.regions;
+    std::fill_n(own.named.begin(), written.size(), mir::kInferredRegion);
+    const Error error = own.derivation.derive(program, own.named, rules);
     // Without an assignment there is no hidden type to infer.
-    if (std::ranges::count(facts().defined, mir::kReturnLocal, &PointRow::atom) > 0) {
-      const auto hidden = infer_hidden_regions(program, own.derivation.subsets());
-      if (!hidden)
-        return solve(program, error ? error : Error{ErrorKind::UncapturedLifetime}, rules);
-      own.result_regions = *hidden;
-    }
+    const auto hidden = std::ranges::count(facts().defined, mir::kReturnLocal, &PointRow::atom) > 0
+                            ? infer_hidden_regions(program, own.derivation.subsets())
+                            : written;
+    if (!hidden) return solve(program, error ? error : Error{ErrorKind::UncapturedLifetime}, rules);
+    name_hidden_regions(program, cfg(), *hidden, own.named);
   }
-  return solve(program, own.derivation.derive(program, own.result_regions, rules), rules);
+  return solve(program, own.derivation.derive(program, own.named, rules), rules);
 }
 
 bool BorrowChecker::check_variant(const mir::Program& program, const BorrowChecker& original) {
   Workspace& own = *workspace_;
-  own.result_regions = original.workspace_->result_regions;
-  own.error = own.derivation.derive(program, own.result_regions, Rules::Sound);
+  own.named = original.workspace_->named;
+  own.named.resize(program.body.places.local_region_count(), mir::kInferredRegion);
+  own.error = own.derivation.derive(program, own.named, Rules::Sound);
   return !own.error && solve(program, {}, Rules::Sound);
 }
 
 bool BorrowChecker::solve(const mir::Program& program, const Error& so_far, Rules rules) {
-  auto& [checked, result_regions, derivation, engine, reservations, errors, error] = *workspace_;
+  auto& [checked, named, derivation, engine, reservations, errors, error] = *workspace_;
   checked = &program;
   error = so_far;
   start_points_ = derivation.start_points().data();

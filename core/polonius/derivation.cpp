@@ -4,25 +4,24 @@
 
 namespace borrowfuzz::polonius {
 
-Error Derivation::derive(const mir::Program& program, const mir::Regions& result_regions,
-                         Rules rules) {
+Error Derivation::derive(const mir::Program& program, const NamedRegions& named, Rules rules) {
   program_ = &program;
   rules_ = rules;
   cfg_.build(program.body, mir::EdgeSet::All);
   subsets_.forget_forced_static();
-  walk(result_regions);
-  if (subsets_.find_forced_static()) walk(result_regions);
+  walk(named);
+  if (subsets_.find_forced_static()) walk(named);
   loans_.finish();
   return error_ ? error_ : moves_.check();
 }
 
-void Derivation::walk(const mir::Regions& result_regions) {
+void Derivation::walk(const NamedRegions& named) {
   const mir::Program& program = *program_;
   error_ = {};
   facts_.clear();
   lay_out_points();
   loans_.start(program, cfg_, facts_);
-  subsets_.start(program, result_regions, facts_);
+  subsets_.start(program, named, facts_);
   moves_.start(program.body, cfg_, rules_, facts_);
 
   start_ = 0;

@@ -17,8 +17,8 @@ namespace borrowfuzz::polonius {
 
 class Derivation {
  public:
-  // The first error that does not depend on the engine. `result_regions` stand for those of _0.
-  Error derive(const mir::Program& program, const mir::Regions& result_regions, Rules rules);
+  // The first error that does not depend on the engine.
+  Error derive(const mir::Program& program, const NamedRegions& named, Rules rules);
   // rustc tests what outlasts the function with NLL's loans, even under Polonius.
   Error find_escaping_local();
   // As BorrowChecker's, after that test.
@@ -34,7 +34,7 @@ class Derivation {
   mir::Location location_of(Point point) const;
 
  private:
-  void walk(const mir::Regions& result_regions);
+  void walk(const NamedRegions& named);
   void lay_out_points();
   void statement(const mir::Statement& statement);
   void terminator(const mir::Terminator& terminator, RunId run);

@@ -120,10 +120,21 @@ class Inference {
     return static_cast<size_t>(std::popcount(taken)) < choices_.size();
   }
 
-  // rustc works upwards, so of a choice that outlives `hidden` it knows only the equals so far.
+  // rustc takes the lifetimes in order, and does each after all that it outlives.
+  bool is_done_before(Region lifetime, Region hidden) const {
+    if (must_outlive(lifetime, hidden)) return false;
+    for (const Region root : std::span(lifetimes_).subspan(1)) {
+      if (must_outlive(root, lifetime)) return true;
+      if (must_outlive(root, hidden)) return false;
+    }
+    return true;
+  }
+
+  // Of a choice that it has not yet done, rustc knows only the equals.
   void lift(Region hidden, Region choice) {
+    const bool is_done = is_done_before(choice, hidden);
     for (const Region lifetime : Regions(outlived_[choice])) {
-      if (must_outlive(choice, hidden) && !must_outlive(lifetime, choice)) continue;
+      if (!is_done && !must_outlive(lifetime, choice)) continue;
       for (Region longer = 0; longer < origins_.size(); ++longer) {
         if (must_outlive(longer, hidden) && std::ranges::count(outlived_[longer], lifetime) == 0)
           outlived_[longer].push_back(lifetime);
@@ -172,6 +183,35 @@ class Inference {
 
 std::optional<Regions> infer_hidden_regions(const mir::Program& program, Subsets& subsets) {
   return Inference(program, subsets).run();
+}
+
+void name_hidden_regions(const mir::Program& program, const mir::Cfg& cfg, const Regions& hidden,
+                         NamedRegions& named) {
+  const mir::Body& body = program.body;
+  const mir::PlaceId result = body.locals[mir::kReturnLocal].place;
+  for (size_t i = 0; i < hidden.size(); ++i) named[body.places.regions(result)[i]] = hidden[i];
+
+  const mir::Type& type = program.types[program.type_of(result)];
+  const auto positions = program.types.positions(program.type_of(result));
+  const auto share = [&](mir::PlaceId source, size_t& position) {
+    if (source == mir::kNone) return;
+    for (const mir::LocalRegion region : body.places.regions(source)) {
+      if (positions[position].variance == mir::Variance::Invariant &&
+          region != mir::kStaticLocalRegion && named[region] == mir::kInferredRegion) {
+        named[region] = hidden[position];
+      }
+      ++position;
+    }
+  };
+  for (const mir::BlockId block : cfg.reverse_postorder()) {
+    for (const auto& [kind, place, rvalue, line] : body.blocks[block].statements) {
+      if (kind != mir::StatementKind::Assign || place != result) continue;
+      size_t position = rvalue.is_borrow() ? 1 : 0;
+      if (rvalue.is_borrow()) share(rvalue.place, position);
+      if (rvalue.kind != mir::RvalueKind::Use && type.kind != mir::TypeKind::Tuple) continue;
+      for (const mir::Operand& operand : rvalue.operands) share(operand.place, position);
+    }
+  }
 }
 
 }  // namespace borrowfuzz::polonius

@@ -6,7 +6,7 @@
 
 namespace borrowfuzz::polonius {
 
-void Subsets::start(const mir::Program& program, const mir::Regions& result_regions, Facts& facts) {
+void Subsets::start(const mir::Program& program, const NamedRegions& named, Facts& facts) {
   program_ = &program;
   facts_ = &facts;
   const mir::Body& body = program.body;
@@ -35,20 +35,17 @@ void Subsets::start(const mir::Program& program, const mir::Regions& result_regi
     const mir::TypeUse& type = body.locals[local].type;
     program.types.for_each_implied_bound(type.id, type.regions, know);
   }
-  declare_local(mir::kReturnLocal, result_regions);
-  for (mir::LocalId local = 1; local < body.locals.size(); ++local) {
-    declare_local(local, body.locals[local].type.regions);
-  }
+  for (mir::LocalId local = 0; local < body.locals.size(); ++local) declare_local(local, named);
 }
 
-void Subsets::declare_local(mir::LocalId local, const mir::Regions& written) {
+void Subsets::declare_local(mir::LocalId local, const NamedRegions& named) {
   const mir::Local& declared = program_->body.locals[local];
   const auto regions = program_->body.places.regions(declared.place);
   for (uint32_t i = 0; i < regions.size(); ++i) {
     const OriginId origin = origin_of(regions[i]);
-    const mir::Region named = written[i];
-    substitutes_[origin] = named == mir::kInferredRegion ? origin : named;
-    if (named != mir::kInferredRegion) facts_->equated.push_back({origin, named});
+    const mir::Region name = named[regions[i]];
+    substitutes_[origin] = name == mir::kInferredRegion ? origin : name;
+    if (name != mir::kInferredRegion) facts_->equated.push_back({origin, name});
     facts_->use_origins.push_back({local, origin});
     if (program_->types.positions(declared.type.id)[i].dropped &&
         !faults::destructor_uses_nothing) {

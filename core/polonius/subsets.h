@@ -16,11 +16,14 @@
 
 namespace borrowfuzz::polonius {
 
+// By LocalRegion: the lifetime that it equals at every point, or kInferredRegion.
+using NamedRegions = std::vector<mir::Region>;
+
 class Subsets {
  public:
   // Adds the facts about origins that have no point. Then report the statements, in the order of
   // their points.
-  void start(const mir::Program& program, const mir::Regions& result_regions, Facts& facts);
+  void start(const mir::Program& program, const NamedRegions& named, Facts& facts);
 
   void assign(Point at, mir::PlaceId destination, const mir::Rvalue& rvalue);
   void call(Point at, const mir::Terminator& call);
@@ -64,7 +67,7 @@ class Subsets {
   bool is_forced_static(OriginId origin) const {
     return !forced_static_.empty() && forced_static_[in_joined(origin)] != 0;
   }
-  void declare_local(mir::LocalId local, const mir::Regions& written);
+  void declare_local(mir::LocalId local, const NamedRegions& named);
   void take_scratch(uint32_t count);
   void add(OriginId longer, OriginId shorter);
   template <typename From, typename To>
