@@ -65,7 +65,10 @@ void Expiry::expire(mir::Location at, const Effects& before) {
   std::ranges::for_each(before.operands, mention);
   mention(before.main);
 
-  if (!mentioned.empty() && !faults::weaken_before_expire) remove_edges(at);
+  // Overwriting a box ends the loans of its content, though its type has no region.
+  const TreeId written = before.main.place == kNone ? kNone : function_.tree.of(before.main.place);
+  const bool has_parts = written != kNone && function_.tree[written].end > written + 1;
+  if ((!mentioned.empty() || has_parts) && !faults::weaken_before_expire) remove_edges(at);
   for (const Projection held : mentioned) {
     if (function_.is_perishable(held)) weaken_if_dead(held, at);
   }

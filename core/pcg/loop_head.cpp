@@ -57,7 +57,7 @@ void LoopHeads::add_loan_edges(mir::BlockId head) {
               .loan = id,
               .kind = EdgeKind::Loop,
               .blocks = Blocks::Everything};
-    if (!checker.loan_excludes_reads(id, at) && !faults::loop_blocked_loses_read) {
+    if (!checker.loan_excludes_reads(id, head) && !faults::loop_blocked_loses_read) {
       edge.blocks = loan.kind == mir::RvalueKind::SharedBorrow ? Blocks::Writes
                                                                : Blocks::WritesUntilActivated;
     } else if (loan.kind == mir::RvalueKind::TwoPhaseBorrow) {

@@ -90,8 +90,8 @@ mir::Location BorrowChecker::location_of(Point point) const {
   return workspace_->derivation.location_of(point);
 }
 
-bool BorrowChecker::loan_excludes_reads(LoanId loan, mir::Location at) const {
-  return workspace_->derivation.loans().excludes_reads(loan, start_point(at));
+bool BorrowChecker::loan_excludes_reads(LoanId loan, mir::BlockId at) const {
+  return workspace_->derivation.loans().excludes_reads_on_entry(loan, cfg().rank(at));
 }
 
 bool BorrowChecker::holds(OriginId origin, LoanId loan, mir::BlockId at) const {

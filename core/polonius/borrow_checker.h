@@ -52,9 +52,9 @@ class BorrowChecker {
   bool loan_live(LoanId loan, mir::Location at) const {
     return solution_->loan_live(loan, start_point(at));
   }
-  // Whether the loan forbids reads: it is mutable and, if two-phase, may have been activated (by
-  // the statement at `at`, too).
-  bool loan_excludes_reads(LoanId loan, mir::Location at) const;
+  // Whether the loan forbids reads at the start of the block: it is mutable and, if two-phase, may
+  // have been activated on the way there.
+  bool loan_excludes_reads(LoanId loan, mir::BlockId at) const;
 
   // By the bounds that the signature states or implies, which no subset shows.
   bool known_outlives(mir::Region longer, mir::Region shorter) const {

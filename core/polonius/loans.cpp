@@ -153,7 +153,7 @@ void Loans::finish() {
   if (has_two_phase()) find_activated();
   for (LoansRow row : two_phase_reads_) {
     for_each_bit(row.word, row.bits, [&](LoanId loan) {
-      if (!excludes_reads(loan, row.point)) row.bits &= ~bit_of(loan);
+      if (!is_active(loan, row.point)) row.bits &= ~bit_of(loan);
     });
     invalidate(row);
   }
@@ -175,10 +175,13 @@ void Loans::find_activated() {
   });
 }
 
-bool Loans::excludes_reads(LoanId loan, Point at) const {
-  if (loans_[loan].kind != mir::RvalueKind::TwoPhaseBorrow) {
-    return loans_[loan].kind == mir::RvalueKind::MutableBorrow;
-  }
+bool Loans::excludes_reads_on_entry(LoanId loan, RunId run) const {
+  return loans_[loan].kind == mir::RvalueKind::TwoPhaseBorrow
+             ? activated_[run].contains(loan)
+             : loans_[loan].kind == mir::RvalueKind::MutableBorrow;
+}
+
+bool Loans::is_active(LoanId loan, Point at) const {
   const RunId run = facts_->graph.run_of(at);
   const auto passed = [&](Point point) { return point >= facts_->graph.first(run) && point <= at; };
   const auto [reserved, activated] = phases_[loan];

@@ -54,7 +54,7 @@ class Loans {
   }
   std::span<const LoansRow> activation_conflicts() const { return activation_conflicts_; }
   bool has_two_phase() const { return !phase_changes_.empty(); }
-  bool excludes_reads(LoanId loan, Point at) const;
+  bool excludes_reads_on_entry(LoanId loan, RunId run) const;
   bool borrows_local_data(LoanId loan) const { return local_data_.contains(loan); }
 
  private:
@@ -84,6 +84,8 @@ class Loans {
   bool overlaps(mir::PlaceId borrowed, mir::PlaceId accessed, Reach reach,
                 bool indices_may_meet) const;
   void find_activated();
+  // Of a two-phase loan: whether it may have been activated, by the statement at `at` too.
+  bool is_active(LoanId loan, Point at) const;
 
   const mir::Program* program_ = nullptr;
   Facts* facts_ = nullptr;
