@@ -46,7 +46,9 @@ bool BorrowChecker::check_variant(const mir::Program& program, const BorrowCheck
   own.named = original.workspace_->named;
   own.named.resize(program.body.places.local_region_count(), mir::kInferredRegion);
   own.error = own.derivation.derive(program, own.named, Rules::Sound);
-  return !own.error && solve(program, {}, Rules::Sound);
+  if (own.error) return false;
+  solve(program, {}, Rules::Sound);
+  return !own.error || own.error.kind == ErrorKind::LocalEscapes;
 }
 
 bool BorrowChecker::solve(const mir::Program& program, const Error& so_far, Rules rules) {
@@ -64,12 +66,10 @@ bool BorrowChecker::solve(const mir::Program& program, const Error& so_far, Rule
     const auto [point, longer, shorter] = solution_->subset_errors().front();
     error = {
         .kind = ErrorKind::UnprovenOutlives, .point = point, .longer = longer, .shorter = shorter};
-  } else {
-    error = derivation.find_escaping_local();
-  }
-  if (!error && rules == Rules::Sound) {
+  } else if (rules == Rules::Sound) {
     error = reservations.find_hidden_conflict(program.body, derivation, *solution_);
   }
+  if (!error) error = derivation.find_escaping_local();
   return !error;
 }
 

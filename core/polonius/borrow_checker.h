@@ -31,9 +31,10 @@ class BorrowChecker {
 
   // Whether the program is accepted. It must outlive the queries, which work either way.
   bool check(const mir::Program& program, Rules rules = Rules::Sound);
-  // The same for a program with statements and plain `let`s added to the one that `original`
-  // accepted. It keeps that one's hidden type, which any statement anywhere could change. The
-  // queries work only if it is accepted.
+  // The same for a program with accesses and plain `let`s added to the one that `original`
+  // accepted. It keeps that one's hidden type and takes no local to escape, since both follow from
+  // the subsets of all points together and not from the accesses. The queries work only if it is
+  // accepted.
   bool check_variant(const mir::Program& program, const BorrowChecker& original);
   // The first error of a rejected program.
   const Error& error() const;
