@@ -136,6 +136,18 @@ void CallAbstraction::pass_static_fields(bool result_through_reference) {
   for (const Port& output : outputs_) store(flows_.past(forever), output, result_through_reference);
 }
 
+// Two operands can lead to one cell. What the callee puts in through one, it can take out through
+// the other, whatever its signature calls their regions.
+void CallAbstraction::pass_shared_cells(const Port& input, const Port& output,
+                                        bool result_through_reference) {
+  for (const Port& written : outputs_) {
+    if (!written.is_result && written.position.in_cell && written.region != input.region &&
+        flows_.may_share_cell(written.projection, input.projection)) {
+      store(written.node, output, result_through_reference);
+    }
+  }
+}
+
 // K3: what the callee leaves behind a reference reaches whoever lent it.
 void CallAbstraction::store(NodeId source, const Port& output, bool result_through_reference) {
   if (output.is_result || output.stays_with_caller) {
@@ -168,6 +180,7 @@ void CallAbstraction::add(const mir::Terminator& call, mir::Location location) {
           !(faults::call_site_outlives && one_region_in_caller))
         continue;
       flows_.connect(input.node, output.node, EdgeKind::Call);
+      if (input.position.in_cell) pass_shared_cells(input, output, result_through_reference);
       if (is_nested(input.position) && is_nested(output.position) &&
           outlives(output.region, input.region)) {
         flows_.inherit_lenders(output.projection, input.projection,

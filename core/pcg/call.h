@@ -33,6 +33,7 @@ class CallAbstraction {
   void find_bounds(const mir::Signature& callee);
   void find_pointer_bounds(mir::PlaceId pointer, mir::Location location);
   void pass_static_fields(bool result_through_reference);
+  void pass_shared_cells(const Port& input, const Port& output, bool result_through_reference);
   void store(NodeId source, const Port& output, bool result_through_reference);
   bool outlives(mir::GenericRegion longer, mir::GenericRegion shorter);
 

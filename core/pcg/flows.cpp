@@ -253,7 +253,13 @@ void Flows::assign(const mir::Statement& statement) {
   commit();
 }
 
+bool Flows::may_share_cell(Projection one, Projection other) const {
+  return one == other || std::ranges::count(lenders(one), other) > 0;
+}
+
 void Flows::drop(mir::PlaceId place) {
+  if (editor_[function_.tree[function_.tree.of(place)].root].storage == Storage::Unallocated)
+    return;
   const auto regions = function_.body().places.regions(place);
   const auto positions = function_.program().types.positions(function_.program().type_of(place));
   const auto pass = [&](Projection source, Projection holder) {

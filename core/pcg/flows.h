@@ -40,6 +40,7 @@ class Flows {
   void store_in_lenders(NodeId source, Projection holder, EdgeKind kind);
   // `holder` can now write to whatever `source` could write to, and to `source`.
   void inherit_lenders(Projection holder, Projection source, bool in_cell, bool in_lenders_too);
+  bool may_share_cell(Projection one, Projection other) const;
   void commit();
 
  private:

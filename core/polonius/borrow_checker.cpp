@@ -28,13 +28,13 @@ bool BorrowChecker::check(const mir::Program& program, Rules rules) {
   for (const mir::Local& local : program.body.locals)
     own.named.insert(own.named.end(), local.type.regions.begin(), local.type.regions.end());
   if (program.body.opaque) {
-    const mir::Regions& written = program.body.locals[mir::kReturnLocal].type.regions;
-    std::fill_n(own.named.begin(), written.size(), mir::kInferredRegion);
+    std::fill_n(own.named.begin(), program.body.locals[mir::kReturnLocal].type.regions.size(),
+                mir::kInferredRegion);
     const Error error = own.derivation.derive(program, own.named, rules);
     // Without an assignment there is no hidden type to infer.
-    const auto hidden = std::ranges::count(facts().defined, mir::kReturnLocal, &PointRow::atom) > 0
-                            ? infer_hidden_regions(program, own.derivation.subsets())
-                            : written;
+    if (std::ranges::count(facts().defined, mir::kReturnLocal, &PointRow::atom) == 0)
+      return solve(program, error, rules);
+    const auto hidden = infer_hidden_regions(program, own.derivation.subsets());
     if (!hidden) return solve(program, error ? error : Error{ErrorKind::UncapturedLifetime}, rules);
     name_hidden_regions(program, cfg(), *hidden, own.named);
   }
