@@ -3,41 +3,48 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <cstdio>
 #include <cstring>
 #include <fstream>
-#include <memory>
 
+#include <absl/cleanup/cleanup.h>
 #include <absl/strings/str_replace.h>
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 namespace borrowfuzz {
 namespace {
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
+// A crate's facts are thousands of small files, and a stream would double the system calls.
 std::string read_text(const std::filesystem::path& path, size_t max_bytes) {
-  const auto close = [](std::FILE* open) { std::fclose(open); };
-  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"));
-  if (!file) throw InputError(std::strerror(errno));
-  const InputError too_large(fmt::format("larger than the limit of {} MB", max_bytes >> 20));
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) throw InputError(std::strerror(errno));
+  const absl::Cleanup closer = [&] { close(file); };
+  const auto require_within_limit = [&](size_t bytes) {
+    if (bytes > max_bytes)
+      throw InputError(fmt::format("larger than the limit of {} MB", max_bytes >> 20));
+  };
 
+  struct stat status{};
+  const size_t size = fstat(file, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
+  require_within_limit(size);
   std::string text;
-  std::error_code no_size;  // a pipe has none
-  if (const size_t size = std::filesystem::file_size(path, no_size); !no_size) {
-    if (size > max_bytes) throw InputError(too_large);
-    text.reserve(size);
-  }
+  text.reserve(size);
   std::array<char, 1 << 16> buffer;
-  while (const size_t count = std::fread(buffer.data(), 1, buffer.size(), file.get())) {
-    if (text.size() + count > max_bytes) throw InputError(too_large);
+  while (size == 0 || text.size() != size) {  // a pipe has no size
+    const ssize_t count = TEMP_FAILURE_RETRY(read(file, buffer.data(), buffer.size()));
+    if (count < 0) throw InputError(std::strerror(errno));
+    if (count == 0) break;
+    require_within_limit(text.size() + count);
     text.append(buffer.data(), count);
     if (const size_t nul = text.find('\0', text.size() - count); nul != std::string::npos) {
       throw InputError(1 + std::ranges::count(std::string_view(text).substr(0, nul), '\n'),
                        "not UTF-8 text: the file is binary, or UTF-16");
     }
   }
-  if (std::ferror(file.get()) != 0) throw InputError(std::strerror(errno));
   return text;
 }
 
