@@ -71,7 +71,7 @@ class Inference {
     for (size_t i = 0; i < origins_.size(); ++i)
       joined.find_longer(origins_[i], origins_[i] + 1, longer_[i]);
     outlived_.resize(origins_.size());
-    for (Region region = 0; region < origins_.size(); ++region) {
+    for (size_t region = 0; region < origins_.size(); ++region) {
       for (Region lifetime = 0; lifetime < lifetime_end_; ++lifetime) {
         if (must_outlive(region, lifetime)) outlived_[region].push_back(lifetime);
       }
@@ -135,7 +135,7 @@ class Inference {
     const bool is_done = is_done_before(choice, hidden);
     for (const Region lifetime : Regions(outlived_[choice])) {
       if (!is_done && !must_outlive(lifetime, choice)) continue;
-      for (Region longer = 0; longer < origins_.size(); ++longer) {
+      for (size_t longer = 0; longer < origins_.size(); ++longer) {
         if (must_outlive(longer, hidden) && std::ranges::count(outlived_[longer], lifetime) == 0)
           outlived_[longer].push_back(lifetime);
       }
